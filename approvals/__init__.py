@@ -1,0 +1,1 @@
+"""Acts: cards, decisions, the outbox, every GitHub write and the sandbox."""

@@ -1,0 +1,1 @@
+"""Thinks: the Django project, runs, and the jobs that propose things."""

@@ -1,0 +1,138 @@
+"""Every setting, read from the environment or from `.env` in the data folder."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from csp.constants import NONE, SELF
+
+from gardener.home import home_prepare, secret_load
+
+HOME = home_prepare()
+if (HOME / ".env").exists():
+    environ.Env.read_env(HOME / ".env", encoding="utf-8-sig")
+env = environ.FileAwareEnv()
+
+DEBUG = False
+SECRET_KEY = env.str("GARDENER_SECRET_KEY", "") or secret_load(HOME / "secret-key")
+
+SITE_URL = env.str("GARDENER_URL", "http://127.0.0.1:8000").rstrip("/")
+_site = urlsplit(SITE_URL)
+_loopback = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = [_site.hostname, *_loopback]
+CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+
+# Claude
+MODEL_KEY = env.str("ANTHROPIC_API_KEY", "")
+MODEL_URL = env.str("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+MODELS = {
+    role: env.str(f"GARDENER_MODEL_{role.upper()}", env.str("GARDENER_MODEL", "claude-sonnet-5-6"))
+    for role in ("coordinator", "verifier", "task", "retro")
+}
+RUN_BUDGET_USD = env.float("GARDENER_RUN_BUDGET", 1.0)
+DAY_BUDGET_USD = env.float("GARDENER_DAY_BUDGET", 10.0)
+
+# Workers
+WORKER_THREADS = env.int("GARDENER_THREADS", 6)
+LEASE_SECONDS = env.float("GARDENER_LEASE_SECONDS", 12.0)
+
+# GitHub and the outbox
+GITHUB_TIMEOUT_SECONDS = env.int("GARDENER_GITHUB_TIMEOUT", 20)
+WRITE_PACE_SECONDS = env.float("GARDENER_WRITE_PACE", 1.0)
+# GitHub ends a request after ten seconds, so by then a failed write has shown up or never will.
+SECOND_LOOK_SECONDS = env.float("GARDENER_SECOND_LOOK", 12.0)
+UNDO_SECONDS = 5.0
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "memory",
+    "approvals",
+    "gardener",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db("DATABASE_URL")}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": HOME / "gardener.sqlite3",
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 20,
+                # An attempt that a power cut could erase would let a write be sent twice.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            },
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+ROOT_URLCONF = "gardener.urls"
+ASGI_APPLICATION = "gardener.asgi.application"
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+
+# A wheel holds these folders inside the package; a checkout, beside it.
+_package = Path(__file__).parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+SERVESTATIC_USE_FINDERS = True
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+CSRF_COOKIE_HTTPONLY = True
+
+USE_I18N = False
+USE_TZ = True
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": os.environ.get("GARDENER_LOG_LEVEL", "WARNING")},
+}

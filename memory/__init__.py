@@ -1,0 +1,1 @@
+"""Knows: repositories, their issues, proofs and rulings."""
