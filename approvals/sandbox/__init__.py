@@ -1,0 +1,1 @@
+"""Running approved commands in isolation, and judging what a check did there."""
