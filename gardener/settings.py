@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "memory",
     "approvals",
     "gardener",
+    "gardener.desk",
 ]
 
 MIDDLEWARE = [
@@ -101,11 +102,12 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["gardener.desk.templatetags.design"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
         },
     }
 ]
