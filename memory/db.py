@@ -1,0 +1,36 @@
+"""Short write transactions, and telling other processes about them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.dispatch import Signal
+
+CHANNEL = "gardener"
+WRITER_LOCK = 0x67617264
+
+work_ready = Signal()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """One writer at a time on either database, so what is read inside still holds when it is written.
+
+    SQLite's immediate transactions work this way and its commits are noticed through `data_version`;
+    on PostgreSQL an advisory lock and a NOTIFY do the same.
+    """
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s), pg_notify(%s, '')", [WRITER_LOCK, CHANNEL])
+        yield
+
+
+def workers_wake() -> None:
+    """Ask for a look at the database after the commit. If this is lost, the workers' own pass finds the work."""
+    transaction.on_commit(lambda: work_ready.send(sender=None), robust=True)
+
+
+def storable(text: str | None) -> str:
+    """Text that both databases accept: PostgreSQL refuses NUL, and neither takes half a surrogate pair."""
+    return (text or "").replace("\x00", "\ufffd").encode(errors="replace").decode()

@@ -1,0 +1,371 @@
+import django.db.models.deletion
+import django.db.models.functions.text
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import memory.models.repositories
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Instance",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uid", models.CharField(default=memory.models.repositories.token_make, max_length=16)),
+                ("model_key_encrypted", models.TextField(default="")),
+                ("workspace_context", models.TextField(blank=True, default="")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Repository",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("full_name", models.CharField(max_length=200)),
+                ("github_id", models.BigIntegerField(null=True)),
+                ("api_url", models.CharField(default="https://api.github.com", max_length=500)),
+                ("html_url", models.CharField(default="", max_length=500)),
+                ("clone_url", models.CharField(default="", max_length=500)),
+                ("default_branch", models.CharField(default="main", max_length=255)),
+                ("private", models.BooleanField(default=False)),
+                ("token_encrypted", models.TextField(default="")),
+                ("login", models.CharField(default="", help_text="The account that posts.", max_length=100)),
+                (
+                    "cadence",
+                    models.CharField(
+                        choices=[("by_hand", "By Hand"), ("weekly", "Weekly"), ("on_arrival", "As issues arrive")],
+                        default="by_hand",
+                        max_length=20,
+                    ),
+                ),
+                ("concurrency", models.PositiveSmallIntegerField(default=2, help_text="Runs at a time.")),
+                (
+                    "cursor",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="A sweep takes what changed after this."
+                    ),
+                ),
+                (
+                    "head",
+                    models.CharField(
+                        default="", help_text="The default branch's commit when last fetched.", max_length=64
+                    ),
+                ),
+                ("synced_at", models.DateTimeField(help_text="Empty until the first index is whole.", null=True)),
+                ("sync_state", models.JSONField(default=dict)),
+                ("sync_error", models.TextField(default="")),
+                ("quota_remaining", models.IntegerField(null=True)),
+                ("quota_resets_at", models.DateTimeField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "verbose_name_plural": "repositories",
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("full_name"), name="repository_name_unique"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Proof",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("seal", models.CharField(db_index=True, max_length=22)),
+                ("revision", models.CharField(max_length=64)),
+                ("script_hash", models.CharField(max_length=64)),
+                ("exit_status", models.IntegerField(null=True)),
+                ("expected", models.TextField(default="")),
+                ("observed", models.TextField(default="")),
+                ("evidence", models.JSONField(default=dict)),
+                (
+                    "verdict",
+                    models.CharField(
+                        choices=[
+                            ("reproduced", "Reproduced"),
+                            ("not_reproduced", "Not reproduced"),
+                            ("inconclusive", "Inconclusive"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("reason", models.TextField(default="")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="proofs", to="memory.repository"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Issue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("github_id", models.BigIntegerField(default=0)),
+                ("is_pull", models.BooleanField(default=False)),
+                ("title", models.TextField()),
+                ("body", models.TextField(default="")),
+                ("state", models.CharField(default="open", max_length=10)),
+                ("state_reason", models.CharField(default="", max_length=30)),
+                ("locked", models.BooleanField(default=False)),
+                ("author", models.CharField(default="", help_text="Empty for a deleted account.", max_length=100)),
+                ("association", models.CharField(default="NONE", max_length=30)),
+                ("by_maintainer", models.BooleanField(default=False)),
+                ("labels", models.JSONField(default=list)),
+                (
+                    "removed_labels",
+                    models.JSONField(default=list, help_text="Taken off by a person, so never proposed again."),
+                ),
+                ("assignees", models.JSONField(default=list)),
+                ("sub_issues", models.PositiveIntegerField(default=0)),
+                ("comment_count", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("closed_at", models.DateTimeField(null=True)),
+                (
+                    "answered",
+                    models.BooleanField(default=False, help_text="Until comments are read, any comment counts."),
+                ),
+                ("gone", models.BooleanField(default=False, help_text="Transferred or deleted.")),
+                (
+                    "changed_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="When a sync last saw it change."
+                    ),
+                ),
+                ("comments_read", models.BooleanField(default=False)),
+                ("comments_stale", models.BooleanField(default=True)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="issues", to="memory.repository"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Guideline",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("author", models.CharField(max_length=150)),
+                ("retired_at", models.DateTimeField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="guidelines", to="memory.repository"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DuplicateEdge",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("original", models.PositiveIntegerField()),
+                ("same", models.BooleanField(default=True)),
+                ("score", models.FloatField(null=True)),
+                ("decided_by", models.CharField(max_length=150)),
+                ("by_person", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="duplicate_edges",
+                        to="memory.repository",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Contributor",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("login", models.CharField(max_length=100)),
+                ("can_push", models.BooleanField(default=False)),
+                ("checked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="contributors", to="memory.repository"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Ruling",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("kind", models.CharField(default="", help_text="The kind of report.", max_length=20)),
+                (
+                    "verdict",
+                    models.CharField(
+                        choices=[
+                            ("reproduced", "Reproduced"),
+                            ("not_reproduced", "Not reproduced"),
+                            ("inconclusive", "Inconclusive"),
+                        ],
+                        default="",
+                        help_text="Empty where no check applies.",
+                        max_length=20,
+                    ),
+                ),
+                ("reason", models.TextField(default="")),
+                ("revision", models.CharField(default="", max_length=64)),
+                ("component", models.CharField(default="", max_length=200)),
+                ("duplicate_of", models.PositiveIntegerField(null=True)),
+                ("decided_by", models.CharField(help_text="An analyst's name, or a maintainer's.", max_length=150)),
+                ("by_person", models.BooleanField(default=False, help_text="A person's ruling outranks Gardener's.")),
+                ("current", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "proof",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="rulings",
+                        to="memory.proof",
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="rulings", to="memory.repository"
+                    ),
+                ),
+                (
+                    "supersedes",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="superseded_by",
+                        to="memory.ruling",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("github_id", models.BigIntegerField()),
+                ("author", models.CharField(default="", max_length=100)),
+                ("association", models.CharField(default="NONE", max_length=30)),
+                ("by_maintainer", models.BooleanField(default=False)),
+                ("by_bot", models.BooleanField(default=False)),
+                ("ours", models.BooleanField(default=False, help_text="It matches a write that Gardener recorded.")),
+                ("body", models.TextField(default="")),
+                ("html_url", models.CharField(default="", max_length=500)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "issue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="memory.issue"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at", "github_id"],
+                "constraints": [models.UniqueConstraint(fields=("issue", "github_id"), name="comment_unique")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.PositiveSmallIntegerField(choices=[(1, "Viewer"), (2, "Approver"), (3, "Admin")], default=1),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="members", to="memory.repository"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("repository", "user"), name="member_unique")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("color", models.CharField(default="", max_length=10)),
+                ("description", models.TextField(default="")),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="labels", to="memory.repository"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+                "constraints": [models.UniqueConstraint(fields=("repository", "name"), name="label_unique")],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="issue",
+            index=models.Index(fields=["repository", "changed_at"], name="memory_issu_reposit_5b92b0_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="issue",
+            index=models.Index(fields=["state", "answered", "-created_at"], name="memory_issu_state_cf6701_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="issue",
+            index=models.Index(
+                condition=models.Q(("comments_read", True), ("comments_stale", True)),
+                fields=["repository"],
+                name="issue_comments_stale",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="issue",
+            constraint=models.UniqueConstraint(fields=("repository", "number"), name="issue_unique"),
+        ),
+        migrations.AddConstraint(
+            model_name="duplicateedge",
+            constraint=models.UniqueConstraint(fields=("repository", "number", "original"), name="edge_unique"),
+        ),
+        migrations.AddConstraint(
+            model_name="contributor",
+            constraint=models.UniqueConstraint(fields=("repository", "login"), name="contributor_unique"),
+        ),
+        migrations.AddIndex(
+            model_name="ruling",
+            index=models.Index(fields=["repository", "current", "-id"], name="memory_ruli_reposit_03547e_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="ruling",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("current", True)), fields=("repository", "number"), name="one_current_ruling"
+            ),
+        ),
+    ]

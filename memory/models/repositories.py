@@ -1,0 +1,99 @@
+"""This installation, its repositories, and who may see them."""
+
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from memory.errors import GardenerError
+from memory.secrets import decrypt
+
+
+def token_make() -> str:
+    return secrets.token_hex(8)
+
+
+class Instance(models.Model):
+    """The one row of settings that admins change in the browser."""
+
+    uid = models.CharField(max_length=16, default=token_make)
+    model_key_encrypted = models.TextField(default="")
+    workspace_context = models.TextField(default="", blank=True)
+
+    @classmethod
+    def get(cls) -> "Instance":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @property
+    def model_key(self) -> str:
+        return decrypt(self.model_key_encrypted) or settings.MODEL_KEY
+
+
+class Repository(models.Model):
+    class Cadence(models.TextChoices):
+        BY_HAND = "by_hand"
+        WEEKLY = "weekly"
+        ON_ARRIVAL = "on_arrival", "As issues arrive"
+
+    full_name = models.CharField(max_length=200)
+    github_id = models.BigIntegerField(null=True)
+    api_url = models.CharField(max_length=500, default="https://api.github.com")
+    html_url = models.CharField(max_length=500, default="")
+    clone_url = models.CharField(max_length=500, default="")
+    default_branch = models.CharField(max_length=255, default="main")
+    private = models.BooleanField(default=False)
+
+    token_encrypted = models.TextField(default="")
+    login = models.CharField(max_length=100, default="", help_text="The account that posts.")
+
+    cadence = models.CharField(max_length=20, choices=Cadence, default=Cadence.BY_HAND)
+    concurrency = models.PositiveSmallIntegerField(default=2, help_text="Runs at a time.")
+    cursor = models.DateTimeField(default=timezone.now, help_text="A sweep takes what changed after this.")
+
+    head = models.CharField(max_length=64, default="", help_text="The default branch's commit when last fetched.")
+    synced_at = models.DateTimeField(null=True, help_text="Empty until the first index is whole.")
+    sync_state = models.JSONField(default=dict)
+    sync_error = models.TextField(default="")
+    quota_remaining = models.IntegerField(null=True)
+    quota_resets_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "repositories"
+        constraints = [models.UniqueConstraint(Lower("full_name"), name="repository_name_unique")]
+
+    def __str__(self) -> str:
+        return self.full_name
+
+    @classmethod
+    def named(cls, full_name: str) -> "Repository":
+        if repository := cls.objects.filter(full_name__iexact=full_name).first():
+            return repository
+        raise GardenerError(f"{full_name} is not connected. Connect it with: gardener add {full_name}")
+
+    @property
+    def path(self) -> str:
+        """Where the REST API keeps this repository."""
+        return f"/repos/{self.full_name}"
+
+    def store(self, **changes: object) -> None:
+        """Write only these fields, since syncs, sweeps and admins each change their own."""
+        Repository.objects.filter(pk=self.pk).update(**changes)
+        vars(self).update(changes)
+
+
+class Role(models.IntegerChoices):
+    VIEWER = 1
+    APPROVER = 2
+    ADMIN = 3
+
+
+class Member(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="members")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.VIEWER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "user"], name="member_unique")]

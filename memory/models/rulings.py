@@ -1,0 +1,60 @@
+"""Conclusions, written by host code or by maintainers. No stranger's words are kept here."""
+
+from django.db import models
+from django.utils import timezone
+
+from memory.models.proofs import Proof, Verdict
+from memory.models.repositories import Repository
+
+
+class Ruling(models.Model):
+    """What is established about an issue. Superseded, never edited."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="rulings")
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20, default="", help_text="The kind of report.")
+    verdict = models.CharField(max_length=20, choices=Verdict, default="", help_text="Empty where no check applies.")
+    reason = models.TextField(default="")
+    proof = models.ForeignKey(Proof, models.RESTRICT, null=True, related_name="rulings")
+    revision = models.CharField(max_length=64, default="")
+    component = models.CharField(max_length=200, default="")
+    duplicate_of = models.PositiveIntegerField(null=True)
+    decided_by = models.CharField(max_length=150, help_text="An analyst's name, or a maintainer's.")
+    by_person = models.BooleanField(default=False, help_text="A person's ruling outranks Gardener's.")
+    supersedes = models.OneToOneField("self", models.SET_NULL, null=True, related_name="superseded_by")
+    current = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["repository", "number"], condition=models.Q(current=True), name="one_current_ruling"
+            )
+        ]
+        indexes = [models.Index(fields=["repository", "current", "-id"])]
+
+
+class DuplicateEdge(models.Model):
+    """`number` is a duplicate of `original` or, without `same`, a maintainer has said that it is not."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="duplicate_edges")
+    number = models.PositiveIntegerField()
+    original = models.PositiveIntegerField()
+    same = models.BooleanField(default=True)
+    score = models.FloatField(null=True)
+    decided_by = models.CharField(max_length=150)
+    by_person = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "number", "original"], name="edge_unique")]
+
+
+class Guideline(models.Model):
+    """A maintainer's standing instruction, which later runs get and cite."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="guidelines")
+    text = models.TextField()
+    author = models.CharField(max_length=150)
+    retired_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,45 @@
+"""What can go wrong with a request, sorted by what it lets us conclude."""
+
+from datetime import datetime
+
+from memory.errors import SetupError
+
+
+class GitHubError(SetupError):
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Refused(GitHubError):
+    """GitHub answered that it did nothing."""
+
+
+class NotFound(Refused):
+    pass
+
+
+class Gone(Refused):
+    """Moved or deleted."""
+
+
+class Unavailable(GitHubError):
+    """Worth trying again later."""
+
+
+class RateLimited(Unavailable):
+    def __init__(self, until: datetime) -> None:
+        super().__init__(f"GitHub's rate limit was reached; it lifts at {until:%H:%M:%S} UTC.")
+        self.until = until
+
+
+class Unreachable(Unavailable):
+    """No connection was made, so nothing was sent."""
+
+
+class ServerError(Unavailable):
+    """The request has ended, and may have taken effect."""
+
+
+class NoAnswer(Unavailable):
+    """The request may have taken effect, or may still."""

@@ -1,0 +1,166 @@
+"""Connecting a repository, and keeping its issues, labels and checkout up to date."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.dispatch import Signal
+from django.utils import timezone
+
+from memory.db import storable, writing
+from memory.errors import GardenerError, SetupError
+from memory.models import Label, Repository
+from memory.secrets import encrypt
+from memory.tracker.cache import comments_refresh, issue_refresh, issues_store
+from memory.tracker.checkout import Checkout
+from memory.tracker.client import Reader
+from memory.tracker.errors import Gone, NotFound
+
+# After a whole sync, with `repository`, `github`, and `changed`: whether any issue was new or different.
+repository_synced = Signal()
+
+OVERLAP = timedelta(seconds=60)
+Progress = Callable[[int], object]
+
+
+def repository_connect(*, full_name: str, token: str, api_url: str = "", clone_url: str = "") -> Repository:
+    """Check that the token can see the repository, and store both. Connecting again replaces the token."""
+    if not re.fullmatch(r"[\w-]+/(?!\.+$)[\w.-]+", full_name, re.ASCII):
+        raise GardenerError(f"{full_name!r} is not a repository name. Write it as OWNER/NAME.")
+    if not re.fullmatch(r"[!-~]+", token := token.strip()):
+        raise SetupError("The GitHub token is empty, or holds spaces or other characters that no token has.")
+    repository = Repository.objects.filter(full_name__iexact=full_name).first() or Repository(full_name=full_name)
+    repository.api_url = api_url.rstrip("/") or repository.api_url
+    if urlsplit(repository.api_url).scheme not in ("http", "https") or not urlsplit(repository.api_url).hostname:
+        raise GardenerError(f"{api_url!r} is not an API address. GitHub Enterprise's is https://HOST/api/v3.")
+    if urlsplit(clone_url).password:
+        raise GardenerError("Leave credentials out of the clone address; Gardener supplies the token itself.")
+
+    github = Reader(repository, token=token)
+    repository.login = github.get("/user")["login"]
+    repository.token_encrypted = encrypt(token)
+    return repository_save(github, clone_url=clone_url)
+
+
+def repository_save(github: Reader, *, clone_url: str = "") -> Repository:
+    """Fill in the reader's repository from GitHub's description of it."""
+    repository = github.repository
+    try:
+        about = github.get(repository.path)
+    except NotFound:
+        raise NotFound(f"GitHub has no repository {repository}, or the token may not see it.", 404) from None
+    except Gone:
+        raise Gone(f"{repository} was renamed or moved. Connect it by its new name.", 301) from None
+    if repository.github_id not in (None, about["id"]):
+        raise GardenerError(f"Another repository is connected as {repository}. Erase that one first.")
+    vars(repository).update(_about_fields(about), github_id=about["id"], full_name=about["full_name"])
+    repository.clone_url = clone_url or repository.clone_url or about["clone_url"]
+    with writing():
+        repository.save()
+    return repository
+
+
+def _about_fields(about: dict[str, Any]) -> dict[str, Any]:
+    return {name: about[name] for name in ("html_url", "default_branch", "private")}
+
+
+def repository_sync(repository: Repository, *, progress: Progress = lambda count: None) -> None:
+    """Bring the cache up to date. With nothing new, every request is answered 304 and costs no quota."""
+    github = Reader(repository)
+    repository.refresh_from_db()
+    try:
+        if (about := _changed(github, "about", repository.path)) is not None:
+            repository.store(**_about_fields(about[0]))
+            _remember(repository, about=about[1])
+        _labels_sync(github)
+        changed = _issues_sync(github, progress)
+        _comments_sync(github)
+    except GardenerError as error:
+        repository.store(sync_error=str(error))
+        raise
+    finally:
+        if github.quota:
+            repository.store(quota_remaining=github.quota[0], quota_resets_at=github.quota[1])
+    repository.store(synced_at=timezone.now(), sync_error=_checkout_sync(repository))
+    repository_synced.send_robust(sender=None, repository=repository, github=github, changed=changed)
+
+
+def _remember(repository: Repository, **state: Any) -> None:
+    repository.store(sync_state=repository.sync_state | state)
+
+
+def _changed(github: Reader, name: str, path: str, **query: Any) -> tuple[Any, str] | None:
+    """The answer and its ETag, or None if it is as last remembered under `name`."""
+    response = github.fetch(path, query, etag=github.repository.sync_state.get(name, ""))
+    return None if response.status == 304 else (response.data, response.headers.get("etag", ""))
+
+
+def _labels_sync(github: Reader) -> None:
+    repository, path = github.repository, f"{github.repository.path}/labels"
+    if (answer := _changed(github, "labels", path, per_page=100)) is None:
+        return
+    items, etag = answer
+    if len(items) == 100:  # The first page's ETag says nothing about the others.
+        items, etag = list(github.each(path)), ""
+    labels = {
+        item["name"]: Label(
+            repository=repository, name=item["name"], color=item["color"], description=storable(item["description"])
+        )
+        for item in items
+    }
+    with writing():
+        repository.labels.all().delete()
+        Label.objects.bulk_create(labels.values())
+        _remember(repository, labels=etag)
+
+
+def _issues_sync(github: Reader, progress: Progress) -> bool:
+    repository, path = github.repository, f"{github.repository.path}/issues"
+    changed = bool(repository.sync_state.get("pass")) and _issues_read(github, progress)
+    # A moving `since` would defeat the ETag, so a fixed listing says whether there is anything to read.
+    if (answer := _changed(github, "issues", path, state="all", sort="updated", direction="desc")) is None:
+        return changed
+    latest, etag = answer
+    # Oldest first by creation: an issue that changes meanwhile cannot shift an unread one onto a page already read.
+    url = f"{path}?state=all&sort=created&direction=asc&per_page=100"
+    if since := repository.sync_state.get("since"):
+        url += f"&since={datetime.fromisoformat(since) - OVERLAP:%Y-%m-%dT%H:%M:%SZ}"
+    newest = max((item["updated_at"] for item in latest), default=since)
+    _remember(repository, **{"pass": {"next": url, "since": newest, "issues": etag}})
+    return _issues_read(github, progress) or changed
+
+
+def _issues_read(github: Reader, progress: Progress) -> bool:
+    """Finish the recorded pass, which may be one that was cut short. `since` moves only at its end."""
+    repository, changed = github.repository, False
+    current = repository.sync_state["pass"]
+    for page in github.pages(current["next"]):
+        changed |= bool(issues_store(repository, items := page.data))
+        if page.next_url:
+            _remember(repository, **{"pass": current | {"next": page.next_url}})
+        progress(len(items))
+    _remember(repository, **{"pass": None, "since": current["since"], "issues": current["issues"]})
+    return changed
+
+
+def _comments_sync(github: Reader) -> None:
+    """Follow the threads that were read for triage, so that cards learn of a maintainer's answer."""
+    for issue in github.repository.issues.filter(comments_read=True, comments_stale=True, gone=False):
+        try:
+            comments_refresh(github, issue)
+        except (Gone, NotFound):
+            try:
+                issue_refresh(github, issue.number)
+            except Gone:
+                continue
+
+
+def _checkout_sync(repository: Repository) -> str:
+    """Without the code there are no checks, but the rest of triage goes on, so this reports and does not raise."""
+    try:
+        Checkout(repository).fetch()
+    except GardenerError as error:
+        return str(error)
+    return ""
