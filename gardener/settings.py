@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "memory",
     "approvals",
     "gardener",
+    "gardener.tasks",
     "gardener.desk",
 ]
 

@@ -1,0 +1,115 @@
+"""A repository's task files read together, with the rules that join them."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import PurePath
+
+from gardener.tasks.formats.document import Document, Fault, Problem, suggestion
+from gardener.tasks.formats.frontmatter import handle_clean
+from gardener.tasks.formats.taskfile import task_compile
+from gardener.tasks.spec import Spec
+
+MAX_TASKS = 100
+SETTINGS_FILE = "gardener.json"
+
+# Each file name that holds a task, with its compiler.
+COMPILERS: dict[str, Callable[[Document, str, Sequence[str]], Spec | None]] = {"TASK.md": task_compile}
+
+
+@dataclass
+class TaskFile:
+    document: Document
+    compiled: Spec | None
+
+    @property
+    def spec(self) -> Spec | None:
+        return None if self.document.failed else self.compiled
+
+    @property
+    def problems(self) -> list[Problem]:
+        return sorted(self.document.problems)
+
+
+def file_read(path: str, content: bytes | None, handles: Sequence[str] = ()) -> TaskFile:
+    """`content` is None for anything but a regular file."""
+    document = Document(path)
+    if content is None:
+        document.error(1, "This is not a regular file.", "Replace the link with the file itself.")
+    elif (text := document.decode(content)) is not None:
+        return TaskFile(document, COMPILERS.get(PurePath(path).name, task_compile)(document, text, handles))
+    return TaskFile(document, None)
+
+
+def handles_read(document: Document, content: bytes) -> list[str]:
+    """The project's handle and its aliases. The other keys of gardener.json concern generated workflows."""
+    fix = 'Write a JSON object such as {"handle": "your-bot", "aliases": ["old-name"]}.'
+    try:
+        settings = json.loads(document.decode(content) or "{}")
+        names = [settings.get("handle") or "", *settings.get("aliases", [])]
+        return [handle_clean(name) for name in names if name]
+    except json.JSONDecodeError as error:
+        document.error(error.lineno, f"This is not valid JSON: {error.msg}.", fix)
+    except Fault as fault:
+        document.error(1, fault.cause, fault.fix)
+    except (AttributeError, TypeError, RecursionError):
+        document.error(1, "handle must be text, and aliases a list of text.", fix)
+    return []
+
+
+def project_read(contents: Mapping[str, bytes | None], handles: Sequence[str] = ()) -> list[TaskFile]:
+    """Every file of one repository, by path."""
+    paths = sorted(contents)
+    files = [file_read(path, contents[path], handles) for path in paths[:MAX_TASKS]]
+    for path in paths[MAX_TASKS:]:
+        files.append(TaskFile(Document(path), None))
+        files[-1].document.error(1, f"The repository has over {MAX_TASKS} tasks.", "Remove or combine some.")
+    by_id: dict[str, TaskFile] = {}
+    for file in files:
+        name = file.compiled.id if file.compiled else file.document.get("id")
+        if isinstance(name, str) and by_id.setdefault(name, file) is not file:
+            cause = f"The id {name} is already used by {by_id[name].document.path}."
+            file.document.error(("id",), cause, "Give each task its own id.")
+    for file in files:
+        _targets_check(file, by_id)
+    _cycles_check(by_id)
+    return files
+
+
+def _targets(file: TaskFile) -> tuple[str, ...]:
+    grant = file.compiled.effects.get("task.run") if file.compiled else None
+    return grant.tasks if grant else ()
+
+
+def _task_run_error(file: TaskFile, cause: str, fix: str) -> None:
+    entries = file.document.entries("effects")
+    where = next(where for where, entry in entries if isinstance(entry, dict) and "task.run" in entry)
+    file.document.error(where, cause, fix)
+
+
+def _targets_check(file: TaskFile, by_id: Mapping[str, TaskFile]) -> None:
+    if not file.compiled:
+        return
+    nameable = file.compiled.subjects - {"discussion"}
+    if {"pull_request.open", "pull_request.open_draft"} & set(file.compiled.effects):
+        nameable.add("pull_request")
+    for name in _targets(file):
+        if name not in by_id:
+            fix = suggestion(name, by_id, "Add that task, or remove it from the list.")
+            _task_run_error(file, f"task.run names {name}, which is not a task of this repository.", fix)
+        elif (target := by_id[name].compiled) and not target.subjects & nameable:
+            fix = f"Give {name} a github.workflow_dispatch trigger with a `subject` that this task has or opens."
+            _task_run_error(file, f"{name} takes no subject that this task could hand it.", fix)
+
+
+def _cycles_check(by_id: Mapping[str, TaskFile]) -> None:
+    graph = {name: _targets(file) for name, file in by_id.items()}
+    while True:
+        try:
+            return TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+        for name in cycle[1:]:
+            _task_run_error(by_id[name], f"Tasks start each other in a circle: {' → '.join(cycle)}.", "Break it.")
+            del graph[name]

@@ -1,0 +1,58 @@
+"""Branch patterns, protected paths and mentions."""
+
+import re
+from collections.abc import Iterable
+
+PROTECTED_FOLDERS = (".github/workflows/", ".github/actions/", ".gardener/")
+PROTECTED_FILES = (
+    ".github/dependabot.yml",
+    ".github/dependabot.yaml",
+    "codeowners",
+    ".github/codeowners",
+    "docs/codeowners",
+)
+_WILDCARDS = {"**": ".+", "*": "[^/]*"}
+
+
+def pattern_matches(pattern: str, branch: str) -> bool:
+    """`*` stays inside one segment; `**` crosses them."""
+    parts = re.split(r"(\*\*|\*)", pattern)
+    return bool(re.fullmatch("".join(_WILDCARDS.get(part) or re.escape(part) for part in parts), branch))
+
+
+def branch_allowed(branch: str, patterns: Iterable[str], *, default_branch: str) -> bool:
+    """The default branch is writable only where a task names it exactly."""
+    if branch == default_branch:
+        return branch in patterns
+    return branch_valid(branch) and any(pattern_matches(pattern, branch) for pattern in patterns)
+
+
+def branch_valid(branch: str) -> bool:
+    """Git's rules for a name, less those names that GitHub could read as another ref or another repository's."""
+    flaws = r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[/.]$|^(refs|heads)/|^(HEAD|@)?$"
+    return len(branch) <= 255 and not re.search(flaws, branch)
+
+
+def push_matches(branch: str, patterns: Iterable[str]) -> bool:
+    """As in a workflow's filter, the last pattern that matches decides, and `!` excludes."""
+    matching = [pattern for pattern in patterns if pattern_matches(pattern.removeprefix("!"), branch)]
+    return bool(matching) and not matching[-1].startswith("!")
+
+
+def path_protected(path: str) -> bool:
+    # Case is ignored because people check repositories out on file systems that ignore it.
+    path = path.casefold()
+    if path in PROTECTED_FILES or ".git" in path.split("/"):
+        return True
+    # A file or link put in place of a parent folder would replace everything protected under it.
+    return any(f"{path}/".startswith(folder) or folder.startswith(f"{path}/") for folder in PROTECTED_FOLDERS)
+
+
+def spoken_text(text: str) -> str:
+    """A comment without what it only quotes: code, quoted replies and hidden comments."""
+    return re.sub(r"(?ms)^ {0,3}(```|~~~).*?(^ {0,3}\1|\Z)|<!--.*?(-->|\Z)|`[^`\n]*`|^ {0,3}>[^\n]*", " ", text)
+
+
+def mentioned(text: str) -> set[str]:
+    """The whole handles that a text mentions, in lower case."""
+    return set(re.findall(r"(?<![\w@/-])@([a-z0-9][a-z0-9-]*+)(?![\w/])", spoken_text(text).lower()))

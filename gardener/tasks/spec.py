@@ -1,0 +1,105 @@
+"""The internal form of a task. Every file format compiles to it; the scheduler, runs and pages know nothing else."""
+
+from datetime import timedelta
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from gardener.tasks.vocabulary import MANUAL, SCHEDULE, event_subjects
+
+WINDOWS = {"minute": 60, "hour": 3600, "day": 86_400, "week": 7 * 86_400, "month": 30 * 86_400}
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Rate(Frozen):
+    """At most `count` runs in any rolling window."""
+
+    count: int
+    per: str
+
+    @property
+    def window(self) -> timedelta:
+        return timedelta(seconds=WINDOWS[self.per])
+
+    def __str__(self) -> str:
+        return f"{self.count}/{self.per}"
+
+
+class Limits(Frozen):
+    seconds: int
+    turns: int
+    tool_calls: int
+    input_tokens: int  # of the largest single request
+    output_tokens: int
+    operations: int | None = None
+    plan_bytes: int | None = None
+    runs: Rate | None = None
+    runs_per_author: Rate | None = None
+
+
+class Trigger(Frozen):
+    """An event and its filters. An empty filter lets everything through; logins are in lower case."""
+
+    event: str
+    labels: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()  # logins, and perhaps the word "maintainers"
+    opened_by: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
+    cron: str = ""
+    subject: str = ""
+
+
+class Grant(Frozen):
+    """How far one effect kind reaches: the branches that it may write, or the tasks that it may start."""
+
+    branches: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+
+
+class Spec(Frozen):
+    format: Literal["task", "loop"] = "task"
+    id: str
+    name: str
+    description: str
+    instructions: str
+    triggers: tuple[Trigger, ...]
+    tools: tuple[str, ...]
+    effects: dict[str, Grant]
+    limits: Limits
+    model: str = ""
+    draft: bool = False
+    checkout_head: bool = False
+    confined: bool = False  # even a maintainer's run stays on its subject
+
+    def trigger(self, event: str) -> Trigger | None:
+        return next((trigger for trigger in self.triggers if trigger.event == event), None)
+
+    @property
+    def cron(self) -> str:
+        trigger = self.trigger(SCHEDULE)
+        return trigger.cron if trigger else ""
+
+    @property
+    def subjects(self) -> set[str]:
+        """What a run can be about. A task with none works on the whole repository."""
+        kinds = {kind for trigger in self.triggers for kind in event_subjects(trigger.event)}
+        return kinds | {trigger.subject for trigger in self.triggers if trigger.event == MANUAL and trigger.subject}
+
+    @property
+    def claude_model(self) -> str:
+        """The model that the file asks for, if Gardener can call it."""
+        return self.model.removeprefix("anthropic/") if self.model.startswith("anthropic/") else ""
+
+    @property
+    def powers(self) -> set[str]:
+        """Everything that an admin agrees to by enabling the task. A power outside the agreed set asks again."""
+        powers = set(self.tools)
+        for kind, grant in self.effects.items():
+            powers |= {f"{kind} {reach}" for reach in (*grant.branches, *grant.tasks)} or {kind}
+        if self.effects and not self.confined:
+            powers.add("effect-scope: repository")
+        return powers

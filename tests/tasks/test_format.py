@@ -1,0 +1,220 @@
+import csv
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gardener.tasks.formats.frontmatter import FIXES
+from gardener.tasks.formats.project import project_read
+from gardener.tasks.spec import Spec
+from gardener.tasks.vocabulary import EVENTS, KINDS, TOOLS
+from tests.tasks.files import SHARED, STARTERS, errors, needs_shared, read, spec, task_text
+
+QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
+
+
+def test_the_vocabulary_is_whole():
+    assert (len(EVENTS), len(set(KINDS)), len(TOOLS)) == (29, 39, 5)
+
+
+def test_every_error_is_reported_at_once_with_its_line():
+    file = read(
+        """---
+schema: gardener.task/v1
+id: Helper
+name: Helper
+name: Again
+descripton: Helps.
+triggers:
+  - event: github.issue.labelled
+  - event: github.issue.labeled
+    mentions: [someone]
+tools: [repository.exec, repository.write]
+effects:
+  - message.send
+  - issue.coment.create
+network: {default: deny, allow: [example.com], deny: []}
+limits:
+  runtime-seconds: 5
+  max-turns: 10
+  max-tool-calls: ten
+  input-tokens: 1000
+  output-tokens: 100
+draft: no
+---
+"""
+    )
+    assert [problem.line for problem in errors(file)] == [1, 3, 5, 6, 8, 10, 11, 13, 14, 15, 15, 17, 19, 21, 22, 23]
+    fixes = {problem.line: problem.fix for problem in errors(file)}
+    assert fixes[6].startswith("Did you mean description?")
+    assert fixes[8].startswith("Did you mean github.issue.labeled?")
+    assert fixes[21] == "Raise it to at least 160."
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"schema": "v2"}, "schema should be 'gardener.task/v1'"),
+        ({"id": "a-"}, "id cannot be"),
+        ({"id": "a" * 161}, "at most 160"),
+        ({"name": '" "'}, "at least 1"),
+        ({"trigger": None}, "trigger is missing"),
+        ({"triggers": "[]"}, "at least 1"),
+        ({"triggers": "[{event: github.issue.opened}, {event: github.issue.opened}]"}, "already listed"),
+        ({"trigger": "{event: github.issue.opened, subject: issue}"}, "does not take subject"),
+        ({"trigger": "{event: github.issue.opened, authors: [any]}"}, "cannot be in a list"),
+        ({"trigger": "{event: github.issue.opened, mentions: [a--b]}"}, "not a GitHub handle"),
+        ({"trigger": "{event: github.push}"}, "needs branches"),
+        ({"trigger": "{event: github.push, branches: ['!main']}"}, "only excludes"),
+        *(
+            ({"trigger": f"{{event: github.schedule, cron: '{cron}'}}"}, "not a cron schedule")
+            for cron in (
+                "@daily",
+                "* * * * * *",
+                "60 * * * *",
+                "*/60 * * * *",
+                "5-1 * * * *",
+                "0 0 L * *",
+                "0 0 31 2 *",
+            )
+        ),
+        ({"tools": "[repository.read_file, repository.read_file]"}, "already listed"),
+        ({"effects": "[{kind: issue.close, branches: [main]}]"}, "takes no branches"),
+        ({"effects": "[{kind: commit.create}]"}, "has no branches"),
+        ({"effects": "[{kind: commit.create, branches: ['a**']}]"}, "not a branch pattern"),
+        ({"effects": "[{kind: commit.create, branches: [a, a]}]"}, "listed twice"),
+        ({"effects": "[task.run]"}, "must list the tasks"),
+        ({"effects": "[task.run: {tasks: [helper]}]"}, "cannot start itself"),
+        ({"effects": "[commit.merge_base]", "trigger": "{event: github.pull_request.opened}"}, "needs its tool"),
+        ({"effects": "[git.*]", "tools": "[repository.merge_base]"}, "No trigger has a pull request"),
+        ({"checkout": "pull-request-head"}, "No trigger has a pull request"),
+        ({"effects": None, "limit": {"max-effect-operations": 2}}, "has no effects"),
+        ({"limit": {"runs": "unlimited"}}, "runs cannot be"),
+        ({"limit": {"runs-per-author": "0/day"}}, "runs-per-author cannot be"),
+        ({"model": "anthropic/../x"}, "not a model id"),
+        ({"model": "@cf/x"}, "not valid YAML"),
+        ({"body": "x" * 100_001}, "100,001 characters"),
+        ({"body": "x" * 600_000}, "larger than 512 KiB"),
+        ({"name": "&a [*a]"}, "too deep"),
+    ],
+)
+def test_a_broken_rule_is_named(keys, cause):
+    (problem,) = errors(read(task_text(**keys)))
+    assert cause in problem.cause
+
+
+def test_defaults_and_globs_are_resolved():
+    task = spec(
+        name="2024-01-01",
+        trigger="{event: github.issue_comment.created, mentions: [self, '@Other'], labels-all: ['area/ui: big']}",
+        effects="[{kind: commit.create, branches: ['docs/*']}, git.*]",
+    )
+    assert task.name == "2024-01-01"
+    assert task.triggers[0].mentions == ("helper-bot", "other")
+    assert task.triggers[0].authors == ("maintainers",)
+    assert {kind: grant.branches for kind, grant in task.effects.items()} == {
+        "branch.create": ("gardener/**",),
+        "commit.create": ("docs/*",),
+    }
+    assert task.checkout_head
+    assert str(task.limits.runs_per_author) == "3/day"
+    assert Spec.model_validate_json(task.model_dump_json()) == task
+
+
+@pytest.mark.parametrize("starter", sorted(STARTERS.glob("*/TASK.md")), ids=lambda path: path.parent.name)
+def test_a_starter_reads_the_same_when_saved_on_windows(starter):
+    text = starter.read_text()
+    assert read(text).spec.id == starter.parent.name
+    assert read(text.replace("\n", "\r\n").encode("utf-8-sig")).spec == read(text).spec
+    assert errors(read(text.encode("utf-16")))[0].fix == "Save it as UTF-8."
+
+
+def starting(name, target, **keys):
+    return task_text(id=name, effects=f"[task.run: {{tasks: [{target}]}}]", **keys).encode()
+
+
+def test_rules_between_files():
+    files = project_read(
+        {
+            "a": starting("a", "b"),
+            "b": starting("b", "a"),
+            "c": starting("c", "nowhere"),
+            "d": starting("d", "e"),
+            "e": task_text(id="e", trigger="{event: github.workflow_dispatch, subject: pull_request}").encode(),
+            "f": task_text(id="e").encode(),
+            "g": None,
+        }
+    )
+    causes = {file.document.path: " ".join(problem.cause for problem in errors(file)) for file in files}
+    assert "circle" in causes["a"] and "circle" in causes["b"]
+    assert "not a task" in causes["c"]
+    assert "takes no subject" in causes["d"]
+    assert "already used by e" in causes["f"]
+    assert "not a regular file" in causes["g"]
+    assert [file.document.path for file in files if file.spec] == ["e"]
+
+
+def test_check_reads_a_project_with_its_handle(tmp_path, capsys):
+    task = tmp_path / ".gardener/tasks/reply/TASK.md"
+    task.parent.mkdir(parents=True)
+    task.write_bytes((STARTERS / "mention-reply/TASK.md").read_bytes())
+    with pytest.raises(CommandError, match="1 file checked: 1 error"):
+        call_command("check", tmp_path)
+    assert f"{task}:8: error: `self` stands for" in capsys.readouterr().out
+
+    (tmp_path / ".gardener/gardener.json").write_text('{"handle": "@Helper"}', encoding="utf-8-sig")
+    call_command("check", task)
+    assert "0 errors" in capsys.readouterr().out
+    with pytest.raises(CommandError):
+        call_command("check", tmp_path / "absent")
+
+
+def test_check_without_a_path_is_djangos(capsys):
+    call_command("check", databases=[])
+    assert "System check identified" in capsys.readouterr().out
+
+
+WORDS = st.sampled_from([*FIXES, *EVENTS, *KINDS, *TOOLS, "self", "any"])
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=8) | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(list(FIXES)), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@QUICK
+@given(st.sampled_from(["id", "trigger", "triggers", "tools", "effects", "network", "limits", "model"]), VALUES)
+def test_any_value_gives_a_task_or_a_located_error(key, value):
+    text = task_text(**{key: json.dumps(value)})
+    file = read(text)
+    assert bool(file.spec) != bool(errors(file))
+    assert all(1 <= problem.line <= text.count("\n") and problem.fix for problem in file.problems)
+
+
+@QUICK
+@given(st.integers(0, 300), st.integers(0, 9), st.text("\n\t :-[]{}&*!|>'\"%@?#,0_.\0é", max_size=5))
+def test_a_damaged_file_gives_a_task_or_an_error(start, length, noise):
+    text = task_text()
+    file = read(text[:start] + noise + text[start + length :])
+    assert bool(file.spec) != bool(errors(file))
+
+
+@needs_shared
+def test_the_public_tasks_load():
+    paths = sorted(SHARED.glob("tasks/public/*/TASK.md"))
+    assert len(paths) == 20
+    for owner in ("agents", "computer", "gardener"):
+        contents = {str(path): path.read_bytes() for path in paths if path.parent.name.startswith(owner)}
+        assert [errors(file) for file in project_read(contents, ["helper"])] == [[]] * len(contents)
+
+
+@needs_shared
+def test_the_cases_match():
+    cases = SHARED / "tasks/cases"
+    rows = list(csv.DictReader((cases / "expected.tsv").read_text().splitlines(), delimiter="\t"))
+    assert len(rows) == 74
+    for row in rows:
+        (file,) = project_read({"TASK.md": (cases / row["case"] / "TASK.md").read_bytes()})
+        assert ("accepted" if file.spec else "refused") == row["expected"], row
