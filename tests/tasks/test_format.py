@@ -58,7 +58,7 @@ draft: no
     [
         ({"schema": "v2"}, "schema should be 'gardener.task/v1'"),
         ({"id": "a-"}, "id cannot be"),
-        ({"id": "a" * 161}, "at most 160"),
+        ({"id": "a" * 161}, "161 characters"),
         ({"name": '" "'}, "at least 1"),
         ({"trigger": None}, "trigger is missing"),
         ({"triggers": "[]"}, "at least 1"),
