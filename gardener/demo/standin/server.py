@@ -10,6 +10,7 @@ from waitress import create_server, wasyncore
 from werkzeug.exceptions import HTTPException
 
 from gardener.demo.standin.api import api
+from gardener.demo.standin.pages import pages
 from gardener.demo.standin.rest import error, fail
 from gardener.demo.standin.shapes import PREFIX
 from gardener.demo.standin.state import Hub, Repository
@@ -30,6 +31,7 @@ class StandIn:
         self.app.teardown_request(self._release)
         self.app.register_error_handler(HTTPException, lambda cause: error(cause.code, cause.name))
         self.app.register_blueprint(api, url_prefix=PREFIX)
+        self.app.register_blueprint(pages)
 
     @property
     def web_url(self) -> str:
