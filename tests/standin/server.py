@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from flask import Response, g, request
+from flask import Response, g, got_request_exception, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
 
@@ -17,6 +17,7 @@ from gardener.demo.standin.rest import error
 from gardener.demo.standin.server import StandIn
 from gardener.demo.standin.shapes import PREFIX
 from gardener.demo.standin.state import Hub
+from tests.contract.description import request_faults, response_faults
 from tests.standin import routes
 
 
@@ -53,15 +54,18 @@ class Fault:
 class GitHub(StandIn):
     token = "ghp_standin0maintainer"
 
-    def __init__(self, folder):
+    def __init__(self, folder, *, validate=False):
         super().__init__(Hub(folder=folder, tokens={self.token: "maintainer"}))
         self.requests = []
         self.faults = []
+        self.validate = validate
+        self.violations = []  # where traffic departed from GitHub's description
         self.extra = {}  # state of the routes under tests/standin/routes
         self.clone_over_http = False
         self._routes = Map()
         self.app.before_request_funcs[None].insert(0, self._receive)
         self.app.before_request(self._custom)
+        got_request_exception.connect(self._crashed, self.app)
         self.app.after_request_funcs[None].insert(0, self._answer)  # these run last to first
         for module in pkgutil.iter_modules(routes.__path__):
             blueprint = importlib.import_module(f"{routes.__name__}.{module.name}").routes
@@ -186,7 +190,18 @@ class GitHub(StandIn):
             return view(**arguments)
         return None
 
+    def _crashed(self, _, exception):
+        self.violations.append(f"the stand-in crashed on {request.method} {request.path}: {exception!r}")
+
+    def _check(self, response):
+        found = request_faults(g.received)
+        if not g.custom:  # a test's own route may answer nonsense on purpose
+            found = found + response_faults(g.received, response.status_code, response.get_json(silent=True))
+        self.violations += [f"{g.received.method} {g.received.path}: {fault}" for fault in found]
+
     def _answer(self, response):
+        if self.validate and request.path.startswith("/api/"):
+            self._check(response)
         if g.fault and g.fault.applied:
             g.fault.reached.set()
             response = g.fault.answer(g.fault, response)

@@ -8,6 +8,7 @@
     assert [write.path for write in github.writes] == ["/repos/acme/widgets/issues/1/comments"]
     assert len(issue.comments) == 2
 
+A test fails if its traffic departs from GitHub's description, unless it clears `github.violations`.
 Faults and extra routes are in tests/standin/server.py; what people can do is in gardener/demo/standin/state.py.
 """
 
@@ -18,7 +19,8 @@ import pytest
 def github(tmp_path_factory):
     from tests.standin.server import GitHub
 
-    server = GitHub(tmp_path_factory.mktemp("github"))
+    server = GitHub(tmp_path_factory.mktemp("github"), validate=True)
     server.start()
     yield server
     server.stop()
+    assert not server.violations, "\n".join(server.violations[:10])

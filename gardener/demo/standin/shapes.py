@@ -103,7 +103,8 @@ def repository(repo: Repository) -> Json:
 def label(repo: Repository, name: str) -> Json:
     entry = repo.catalogue[name.lower()]
     url = f"{api_url(repo)}/labels/{quote(name, safe='')}"
-    return entry.model_dump() | {"node_id": f"LA_{entry.id}", "url": url, "default": False}
+    archive = dict.fromkeys(["archived_at", "archived_by"])
+    return entry.model_dump() | archive | {"node_id": f"LA_{entry.id}", "url": url, "default": False}
 
 
 def labels(repo: Repository, item: Issue) -> list[Json]:
