@@ -1,0 +1,32 @@
+const REFUSED = 4403;
+
+/**
+ * Hand each message of a websocket to `receive`, reconnecting until the returned function is called.
+ * `path` is asked again for every attempt, so that it can say where to carry on from.
+ */
+export function follow(path, receive, status = () => {}) {
+  let socket, timer;
+  let failures = 0;
+
+  function open() {
+    socket = new WebSocket(location.origin.replace(/^http/, "ws") + path());
+    socket.onmessage = ({ data }) => {
+      failures = 0;
+      status("live");
+      receive(JSON.parse(data));
+    };
+    socket.onclose = ({ code }) => {
+      status(code === REFUSED ? "refused" : "lost");
+      if (code !== REFUSED) timer = setTimeout(open, Math.min(250 * 2 ** failures++, 5000));
+    };
+  }
+
+  open();
+  return () => {
+    clearTimeout(timer);
+    socket.onclose = socket.onmessage = null;
+    // Closing a socket that is still connecting is reported as an error.
+    if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
+    else socket.close();
+  };
+}
