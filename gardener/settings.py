@@ -92,7 +92,6 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 ROOT_URLCONF = "gardener.urls"
 ASGI_APPLICATION = "gardener.asgi.application"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 # A wheel holds these folders inside the package; a checkout, beside it.
 _package = Path(__file__).parent
