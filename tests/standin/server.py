@@ -16,9 +16,9 @@ from werkzeug.routing import Map, Rule
 from gardener.demo.standin.rest import error
 from gardener.demo.standin.server import StandIn
 from gardener.demo.standin.shapes import PREFIX
-from gardener.demo.standin.state import Hub
 from tests.contract.description import request_faults, response_faults
 from tests.standin import routes
+from tests.standin.repository import Hub
 
 
 @dataclass

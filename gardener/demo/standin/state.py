@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field
 
@@ -197,13 +197,15 @@ class Repository(BaseModel):
 
 
 class Hub(BaseModel):
+    repository_class: ClassVar[type[Repository]] = Repository
+
     folder: Path
     tokens: dict[str, str] = {}
     repositories: dict[str, Repository] = {}
 
     def create_repository(self, full_name: str, **fields: Any) -> Repository:
         path = self.folder / f"{full_name}.git"
-        repository = Repository(id=len(self.repositories) + 1, full_name=full_name, path=path, **fields)
+        repository = self.repository_class(id=len(self.repositories) + 1, full_name=full_name, path=path, **fields)
         repository.git.create(repository.default_branch)
         self.repositories[full_name.lower()] = repository
         return repository

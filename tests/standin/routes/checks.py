@@ -1,0 +1,112 @@
+"""Check runs, commit statuses and the rules that require them."""
+
+from flask import Blueprint, request
+
+from gardener.demo.standin import shapes
+from gardener.demo.standin.rest import REPO, fail, paged, repo
+from tests.standin.routes.git import commit
+
+routes = Blueprint("checks", __name__)
+TIMES = dict.fromkeys(["created_at", "updated_at"], "2024-01-01T00:00:00Z")
+
+
+def app(slug):
+    described = {"id": shapes.user_id(slug), "node_id": slug, "slug": slug, "name": slug, "description": None}
+    urls = shapes.links(shapes.web_url(repo()), "external html")
+    return described | urls | TIMES | {"owner": shapes.user("github"), "permissions": {}, "events": []}
+
+
+def shape(run):
+    url = f"{shapes.api_url(repo())}/check-runs/{run['id']}"
+    output = {"title": None, "summary": None, "text": None, "annotations_count": 0, "annotations_url": url}
+    return {
+        **run,
+        **dict.fromkeys(["html_url", "details_url", "started_at", "completed_at", "external_id"]),
+        "node_id": f"CR_{run['id']}",
+        "url": url,
+        "app": app(run["app"]),
+        "check_suite": {"id": run["id"]},
+        "output": output,
+        "pull_requests": [],
+    }
+
+
+def find(run_id):
+    return next((run for run in repo().checks if run["id"] == run_id), None) or fail(404)
+
+
+@routes.get(f"{REPO}/check-runs/<int:run_id>")
+def run_get(run_id):
+    return shape(find(run_id))
+
+
+@routes.get(f"{REPO}/commits/<sha>/check-runs")
+def run_list(sha):
+    runs = [r for r in repo().checks if r["head_sha"] == sha and request.args.get("check_name") in (None, r["name"])]
+    if request.args.get("filter") != "all":
+        runs = list({(run["app"], run["name"]): run for run in runs}.values())
+    return paged(runs, shape, key="check_runs")
+
+
+@routes.post(f"{REPO}/check-runs/<int:run_id>/rerequest")
+def run_rerequest(run_id):
+    # Only the suite is reset: the run is the app's to update.
+    find(run_id)["suite"] = "queued"
+    return {}, 201
+
+
+@routes.get(f"{REPO}/check-suites/<int:run_id>")
+def suite_get(run_id):
+    run = find(run_id)
+    head = commit(run["head_sha"])["commit"]
+    return (
+        TIMES
+        | dict.fromkeys(["head_branch", "conclusion", "url", "before", "after", "pull_requests", "app"])
+        | {
+            "id": run_id,
+            "node_id": f"CS_{run_id}",
+            "head_sha": run["head_sha"],
+            "status": run["suite"],
+            "repository": shapes.repository(repo()),
+            "head_commit": head | {"id": head["sha"], "tree_id": head["tree"]["sha"], "timestamp": TIMES["created_at"]},
+            "latest_check_runs_count": 1,
+            "check_runs_url": request.base_url,
+        }
+    )
+
+
+@routes.post(f"{REPO}/actions/jobs/<int:run_id>/rerun")
+def job_rerun(run_id):
+    run = find(run_id)
+    repo("write").check(run["head_sha"], run["name"], None)
+    return {}, 201
+
+
+@routes.get(f"{REPO}/commits/<sha>/status")
+def status_get(sha):
+    blank = dict.fromkeys(["description", "target_url", "avatar_url"]) | TIMES | {"id": 1, "node_id": "S_1"}
+    statuses = [blank | status | {"url": request.base_url} for status in repo().statuses if status["sha"] == sha]
+    about = {"sha": sha, "repository": shapes.repository(repo()), "url": request.base_url}
+    return about | {"state": "pending", "total_count": len(statuses), "statuses": statuses, "commit_url": about["url"]}
+
+
+@routes.get(f"{REPO}/branches/<path:branch>")
+def branch_get(branch):
+    names = repo().protected_checks if branch == repo().default_branch else []
+    required = {"contexts": names, "checks": [{"context": name, "app_id": None} for name in names]}
+    return {
+        "name": branch,
+        "commit": commit(repo().tip(branch) or fail(404, "Branch not found")),
+        "protected": bool(names),
+        "protection": {"enabled": bool(names), "required_status_checks": required},
+        "protection_url": f"{request.base_url}/protection",
+        "_links": {"html": request.base_url, "self": request.base_url},
+    }
+
+
+@routes.get(f"{REPO}/rules/branches/<path:branch>")
+def rule_list(branch):
+    checks = [{"context": name, "integration_id": app("github-actions")["id"]} for name in repo().ruleset_checks]
+    parameters = {"required_status_checks": checks, "strict_required_status_checks_policy": False}
+    applies = checks and branch == repo().default_branch
+    return paged([{"type": "required_status_checks", "parameters": parameters}] if applies else [], dict)
