@@ -1,0 +1,99 @@
+"""What a report says the example printed, and what it should have printed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from gardener.triage.reading.errors import ERROR_NAME
+from gardener.triage.reading.pieces import Piece, Role, words
+
+_VALUE = re.compile(
+    r"""`(?P<span>[^`]{1,300})`
+    | (?<![\w`])(?P<plain>"[^"`]{0,120}" | '[^'`]{0,120}'(?!\w) | “[^”]{0,120}” | ‘[^']{0,120}'
+      | [\[{][^a-zA-Z`]{0,120}[\]}](?!\() | (?:-?\d[\d.]{0,30}(?<!\.)|True|False|None|true|false|null|undefined|NaN)
+        (?=[,;)]|\.?$|\.\ |\ (?:instead|but|rather|and|for|when|not)\b))""",
+    re.VERBOSE,
+)
+_FILLER = (
+    r"(?: (?:it|this|is|was|be|to|a|an|the|me|us|back|just|only|value|result|output|string|list|empty|of|see)){0,5}"
+)
+_GIVES = r"""returns?|returned|returning|prints?|printed|gives?|gave|gets?|got|getting|outputs?|yields?|produces?|shows?|
+    results?(?: in)?|see|becomes?|evaluates to|renders?(?: as)?|comes? out as|actual(?:ly)?|observed"""
+_WANTED = words(rf"""(?:expect(?:ed|ing|s)?|should(?! not)|ought to|supposed to|want(?:ed)?|instead of|rather than|
+    used to|not){_FILLER}(?: (?:{_GIVES}|behaviou?r))?{_FILLER}[*_:, ]*$| expect\w*(?: \S+){{1,4}} to \w+ $""")
+_SEEN = words(rf"(?:{_GIVES}|instead|but it(?:'s| is)|should not be)(?: behaviou?r)?{_FILLER}[*_:, ]*$|(?:=>|->|→) $")
+_LABELLED = re.compile(r"^[*_]*[A-Za-z ]{3,30}[*_]*:[*_]* *")
+_SENTENCE = words(r"no|not|the|an?|it|is|to|be|should|error|exception|crash\w*|works?|pass\w*|fail\w*|nothing|see|n/a")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    actual: str | None = None
+    expected: str | None = None
+
+    def __or__(self, other: "Outputs") -> "Outputs":
+        return Outputs(self.actual or other.actual, self.expected or other.expected)
+
+
+def outputs_in_prose(pieces: Sequence[Piece], script: str = "") -> Outputs:
+    """Values named in sentences ("returns `3` instead of `4`") or alone under a heading."""
+    found = Outputs()
+    for piece in pieces:
+        if not (piece.is_code or piece.is_heading) and piece.role not in (Role.ASIDE, Role.VERSION):
+            for role, value in _values(piece):
+                if not _is_about_code(value, script):
+                    found |= Outputs(actual=value) if role is Role.ACTUAL else Outputs(expected=value)
+    return found
+
+
+def outputs_in_comment(comment: str) -> Outputs:
+    """Values in a comment beside the code: `# => 3, expected 4`."""
+    found = Outputs()
+    parts = re.split(r"(?i)[,;( ]*\b(expected|expect|should (?:be|print|return)|instead of|want)\b:? *", comment[:300])
+    for index, part in enumerate(parts[::2]):
+        first, *rest = re.split(r"(?i)[,;( ]*\b(?:but )?(?:got|actual(?:ly)?|prints|returns|gives|output)\b:? *", part)
+        if parts[0].count("(") < comment.count("(") and part.count(")") > part.count("("):
+            first = first.removesuffix(")")
+        first = re.sub(r"^(?:=>|->|→) *| *(?:<-+.*|\(?wrong\W*)$", "", first)
+        found |= Outputs(expected=_bare(first)) if index else Outputs(actual=_bare(first))
+        found |= Outputs(actual=_bare(rest[0]) if rest else None)
+    return found
+
+
+def _values(piece: Piece) -> Iterator[tuple[Role, str]]:
+    line, sectioned = piece.text, piece.role in (Role.EXPECTED, Role.ACTUAL)
+    if sectioned and (alone := _bare(_LABELLED.sub("", line))):
+        yield piece.role, alone
+        return
+    for match in _VALUE.finditer(line):
+        before = line[max(0, match.start() - 70) : match.start()]
+        value = match["span"] or re.sub("[“”]", '"', match["plain"]).replace("‘", "'")
+        if _WANTED.search(before):
+            yield Role.EXPECTED, value
+        elif _SEEN.search(before):
+            yield Role.EXPECTED if piece.role is Role.EXPECTED and not _turns(before) else Role.ACTUAL, value
+        elif sectioned and (match.end() >= len(line) - 1 or not _LABELLED.sub("", before)):
+            yield piece.role, value
+
+
+def _turns(before: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:but|instead|actual\w*|got)\b", before))
+
+
+def _bare(text: str) -> str | None:
+    """Text that is a value by itself, rather than a sentence about one."""
+    text = text.strip()
+    if match := re.fullmatch(r"`([^`]+)`\.?", text):
+        return match[1]
+    if not text or len(text) > 200 or "`" in text:
+        return None
+    if re.fullmatch(r"""[\[({].*[\])}]|'[^']*'|"[^"]*\"""", text):
+        return text
+    short = len(text.split()) <= (3 if text[0].isdigit() else 1)
+    return text.removesuffix(".") if short and not _SENTENCE.search(text) else None
+
+
+def _is_about_code(value: str, script: str) -> bool:
+    """An exception's name, or the name or call of something in the example, is not its output."""
+    name = re.match(r"[A-Za-z_][\w.]*(?=\(|$)", value)
+    return bool(ERROR_NAME.match(value) or (name and f"{name[0]}(" in script))

@@ -1,0 +1,84 @@
+"""What a repository's code goes by, so that an example of it can be told from any other code."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+_PYTHON_ROOT = re.compile(r"(?:(?:packages|libs)/[^/]+/)?(?:src/|lib/|python/)?(\w+)(?:/.*)?\.(?:py|pyx)$")
+_NOT_THE_LIBRARY = {"setup", "conftest", "noxfile", "test", "tests", "doc", "docs", "examples", "scripts", "src"}
+_MOST_FILES_READ = 40
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    paths: Iterable[str] = ()
+    read: Callable[[str], str] = lambda path: ""  # a file's text, or nothing
+
+    @cached_property
+    def _sources(self) -> list[tuple[str, str]]:
+        found = ((match[1], path) for path in self.paths if (match := _PYTHON_ROOT.match(path)))
+        library = [(module, path) for module, path in found if module not in _NOT_THE_LIBRARY]
+        return sorted(library, key=lambda source: (source[1].count("/"), not source[1].endswith("__init__.py")))
+
+    @cached_property
+    def modules(self) -> frozenset[str]:
+        """The names that Python code imports."""
+        extension = [self.name.replace("-", "_")] if "setup.py" in self.paths else []
+        return frozenset([*(module for module, _ in self._sources), *extension])
+
+    @cached_property
+    def package(self) -> str:
+        """The name that Node code requires."""
+        return str(self._manifest("package.json").get("name") or self.name) if "package.json" in self.paths else ""
+
+    @cached_property
+    def crate(self) -> str:
+        package = self._manifest("Cargo.toml").get("package")
+        return str(package.get("name", "")).replace("-", "_") if isinstance(package, dict) else ""
+
+    @cached_property
+    def go_module(self) -> str:
+        match = re.search(r"(?m)^module +(\S+)", self._text("go.mod"))
+        return match[1] if match else ""
+
+    @cached_property
+    def commands(self) -> frozenset[str]:
+        """The programs that the project installs."""
+        project, programs = self._manifest("pyproject.toml").get("project"), self._manifest("package.json").get("bin")
+        declared = [project.get("scripts") if isinstance(project, dict) else None, programs]
+        return frozenset(
+            [name for table in declared if isinstance(table, dict) for name in table]
+            + re.findall(r"([\w-]+) ?= ?[\w.]+:\w+", self._text("setup.py") + self._text("setup.cfg"))
+            + ([self.package.rpartition("/")[2]] if isinstance(programs, str) else [])
+        )
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(filter(None, [self.name.replace("-", "_"), self.package, self.crate, *self.modules]))
+
+    def home_of(self, name: str) -> str | None:
+        """The module to import `name` from, for an example that leaves its imports out."""
+        return self._definitions.get(name)
+
+    @cached_property
+    def _definitions(self) -> dict[str, str]:
+        homes: dict[str, str] = {}
+        for module, path in self._sources[:_MOST_FILES_READ]:
+            dotted = re.sub(r"(/__init__)?\.pyx?$", "", path[path.index(module) :]).replace("/", ".")
+            for name in re.findall(r"(?m)^(?:def|class) ([A-Za-z]\w*)", self.read(path)):
+                homes.setdefault(name, dotted)
+        return homes
+
+    def _text(self, path: str) -> str:
+        return self.read(path) if path in self.paths else ""
+
+    def _manifest(self, path: str) -> dict[str, object]:
+        try:
+            parsed = (json.loads if path.endswith(".json") else tomllib.loads)(self._text(path).removeprefix("\ufeff"))
+        except ValueError:
+            return {}
+        return parsed if isinstance(parsed, dict) else {}

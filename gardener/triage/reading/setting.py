@@ -1,0 +1,58 @@
+"""Where the reporter saw it: the project's version and their platform."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from gardener.triage.reading.pieces import Piece, Role, words
+
+_NUMBER = r"v?(\d{1,4}\.\d{1,4}(?:\.\d{1,4})?(?:[-.]?(?:a|b|rc|alpha|beta|dev|post)\.?\d{0,4})?)(?![\w-]|\.\d)"
+_GAP = r"[\s*_`'\":=@|(,-]{0,8}"
+_OTHERS = words(r"python\d?| node(?:\.?js)?| npm| pip| os| ubuntu| debian| macos| windows| go| rustc| java| chrome")
+_WAS_FINE = words(r"(?:work(?:s|ed|ing)|fine|ok|correct|from|between|until|before)(?: \w+){0,3} ?\W{0,3}$")
+_PLATFORMS = {
+    "linux": words(r"linux| ubuntu| debian| fedora| centos| alpine| wsl2?"),
+    "windows": words(
+        r"(?:on|under|os:?\W*|platform:?\W*|microsoft) windows| windows (?:\d+|only|server|xp)| win(?:32|1[01])"
+    ),
+    "macos": words(r"mac ?os(?: ?x)?| os ?x| darwin| macbook| on (?:a |my )?mac"),
+}
+
+
+def version_read(title: str, pieces: Sequence[Piece], names: Collection[str]) -> str:
+    """The release that the report is about. `names` are what the project goes by."""
+    lines = [(title, Role.NONE), *((line, piece.role) for piece in pieces for line in piece.text.split("\n"))]
+    own = "|".join(re.escape(name).replace("_", "[-_]") for name in sorted(names)) or "(?!)"
+    patterns = (
+        rf"(?:\d\.\d+\.\d+ (?:->|→)|\b(?:upgrad|updat)\w+ .{{0,40}}?\bto|\bbetween \S+\.\d+\.\d+ and) {_NUMBER}",
+        rf"(?<![\w-])(?:{own})(?:{_GAP}version)?{_GAP}{_NUMBER}",
+        rf"\b(?:version|release|since|using|on|in|with)(?:{_GAP}is)?{_GAP}{_NUMBER}",
+    )
+    for index, pattern in enumerate(patterns):
+        for line, _ in (
+            lines if index == 1 else [(title, Role.NONE), *((p.text, p.role) for p in pieces if not p.is_code)]
+        ):
+            for match in re.finditer(pattern, line, re.IGNORECASE):
+                before = line[max(0, match.start() - 40) : match.start()]
+                named_other = index != 1 and _OTHERS.search(before[-12:] + match[0])
+                loose = index == 2 and match[1].count(".") < 2 and not re.search(r"(?i)version|release|v\d", match[0])
+                if not (named_other or loose or (index and _WAS_FINE.search(before))):
+                    return match[1]
+    return _version_field(pieces)
+
+
+def _version_field(pieces: Sequence[Piece]) -> str:
+    """An issue form's answer: a number alone under a heading such as "Version"."""
+    for heading, answer in zip(pieces, pieces[1:], strict=False):
+        asks = heading.is_heading and heading.role is Role.VERSION and not _OTHERS.search(heading.text)
+        if asks and (match := re.fullmatch(rf"`?{_NUMBER}`?", answer.text)):
+            return match[1]
+    return ""
+
+
+def platform_read(title: str, pieces: Sequence[Piece]) -> str:
+    """`linux`, `windows`, `macos` or nothing. A platform where it works is not the one that the report is about."""
+    told = [title, *(piece.text for piece in pieces if not piece.is_code or piece.role is Role.VERSION)]
+    clauses = [clause for text in told for clause in re.split(r"[.;,] |\n| but ", text)]
+    failing = "\n".join(clause for clause in clauses if not re.search(r"(?i)\b(?:works|fine|not on|ok on)\b", clause))
+    failing = re.sub(r"(?m)^Windows$", "on Windows", failing)
+    return next((name for name, pattern in _PLATFORMS.items() if pattern.search(failing)), "")

@@ -1,0 +1,21 @@
+"""Reports in the shapes that people write, about an invented `shelf` library. Model-written."""
+
+import json
+
+from gardener.triage.reading.project import Project
+from gardener.triage.reading.report import Message, report_read
+
+FILES = {
+    "src/shelf/__init__.py": "from .core import *\n",
+    "src/shelf/core.py": "def pack(items, width=0): ...\ndef size(n): ...\nclass Box: ...\n",
+    "pyproject.toml": '[project.scripts]\nshelf = "shelf.cli:main"\n',
+    "tests/test_core.py": "",
+}
+PYTHON = Project("shelf", FILES, FILES.__getitem__)
+NODE = Project("left-trim", ["package.json", "index.js"], lambda path: json.dumps({"name": "left-trim"}))
+
+
+def read(body, title="pack with an empty list", comments=(), project=PYTHON, labels=()):
+    body = body and body.replace("~~~", "```")
+    messages = [Message(body), *(c if isinstance(c, Message) else Message(c.replace("~~~", "```")) for c in comments)]
+    return report_read(title, messages, project, labels)
