@@ -29,12 +29,12 @@ RAISING = {
     "in a sentence": f"Calling `shelf.pack([])` raises `{INDEX}`, while `shelf.pack([1])` works.",
     "form": f"### Version\n\n1.2.0\n\n### Steps to reproduce\n\n~~~python\n{PACK}\n~~~\n\n### Expected behavior\n\n"
     f"No ValueError\n\n### Actual behavior\n\n~~~shell\n{TRACEBACK}\n~~~\n\n### More\n\n_No response_",
-    "working case first": f"This works:\n~~~\nimport shelf\nshelf.pack([1])\n~~~\nThis does not:\n~~~\n{PACK}\n~~~\n{INDEX}",
+    "one works": f"This works:\n~~~\nimport shelf\nshelf.pack([1])\n~~~\nNot this:\n~~~\n{PACK}\n~~~\n{INDEX}",
     "with a workaround": f"~~~\n{PACK}\n~~~\n{INDEX}\n\nWorkaround:\n~~~\nimport shelf\nshelf.pack([0])\n~~~",
     "in a list": f"1. Install\n2. Run\n   ~~~\n   import shelf\n   shelf.pack([])\n   ~~~\n3. See `{INDEX}`",
     "folded": f"~~~\n{PACK}\n~~~\n<details><summary>Log</summary>\n\n~~~\n{TRACEBACK}\n~~~\n</details>",
     "template comment": f"<!-- Example:\n\n~~~\nimport shelf\nshelf.size(1)\n~~~\n-->\n~~~\n{PACK}\n~~~\n{INDEX}",
-    "chained": f"~~~\n{PACK}\n~~~\n~~~\nKeyError: 0\n\nDuring handling of the above exception, another:\n\n{TRACEBACK}\n~~~",
+    "chained": f"~~~\n{PACK}\n~~~\n~~~\nKeyError: 0\n\nDuring handling of it:\n\n{TRACEBACK}\n~~~",
     "hoped for another": f"~~~\n{PACK}\n~~~\nI expected a ValueError but got `{INDEX}`.",
 }
 
@@ -142,7 +142,7 @@ def test_the_reporters_example_outranks_a_bystanders():
 
 
 def test_two_examples_with_nothing_to_choose_by_are_ambiguous():
-    body = f"~~~\n>>> shelf.size(1)\n1\n~~~\n\n~~~\n>>> shelf.size(2)\n2\n~~~\nOne of these is wrong."
+    body = "~~~\n>>> shelf.size(1)\n1\n~~~\n\n~~~\n>>> shelf.size(2)\n2\n~~~\nOne of these is wrong."
     assert read(body).example.ambiguous
 
 

@@ -43,7 +43,7 @@ def error_reported(pieces: Sequence[Piece]) -> ReportedError | None:
 
 
 def _surprises(piece: Piece) -> bool:
-    return not piece.is_code and bool(re.search(r"(?i)\b(?:actual|but|got|instead)\b", piece.text))
+    return not piece.is_code and bool(re.search(r"(?i)\b(?:actual|but|got|instead|not (?:raise|throw))\b", piece.text))
 
 
 def _error_in_prose(line: str) -> ReportedError | None:
@@ -55,7 +55,7 @@ def _error_in_prose(line: str) -> ReportedError | None:
             continue
         # Only a closing mark or the end of the line says for sure where a message stops and the sentence goes on.
         closer = {"`": "`", '"': '"', "“": "”"}.get(before[-1:])
-        message = after[2:].partition(closer)[0] if closer else after[2:] if not before.strip() else ""
+        message = after[2:].partition(closer)[0] if closer else after[2:] if before.strip()[-1:] in ("", ":") else ""
         return ReportedError(match[1], _message(message) if after.startswith(": ") else "")
     return None
 

@@ -23,7 +23,7 @@ _NAMES = {
 }
 FAILURE = words(r"""crash\w*| (?:seg(?:mentation)? ?fault)\w*| panic\w*| hangs?| hanging| freez\w+| broken?| breaks|
     fail(?:s|ed|ing|ure)?| (?:does ?n[o']?t|do ?n[o']?t|did ?n[o']?t|won'?t|not|stopped|no longer) work\w*|
-    (?:get|got|getting|gives?|see|throws?|raises?|with) (?:an? |this |the following |some )?(?:\w+ )?(?:error|exception)s?|
+    (?:get|got|getting|gives?|see|with) (?:an? |this |the following |some )?(?:\w+ )?(?:error|exception)s?|
     raises| throws| blows up| wrong\w*| incorrect\w*| garbled| corrupt\w*""")
 _ODDITY = words(r"""bug(?:gy)?| regression| unexpected\w*| inconsistent\w*| ignore[sd]| swallow\w*| drops| loses| lost|
     missing| leaks?| instead of| off by one| ice| error| exception| no longer| invalid| twice| mangle\w*|
@@ -33,6 +33,7 @@ _ODDITY = words(r"""bug(?:gy)?| regression| unexpected\w*| inconsistent\w*| igno
 _TITLE_CUES = [
     (Kind.BUG, 3, FAILURE),
     (Kind.BUG, 2, _ODDITY),
+    (Kind.BUG, 1, words(r"bug| regression| unexpected\w*| inconsistent\w*")),
     (Kind.BUG, 2, re.compile(r"[a-z](?:Error|Exception)\b")),
     (
         Kind.FEATURE,
@@ -50,6 +51,7 @@ _TITLE_CUES = [
         9,
         words(r"^(?:how (?:do|to|can|should|would|does)|is (?:there|it possible)|what(?:'s| is)|can i)"),
     ),
+    (Kind.QUESTION, 6, words(r"question (?:about|on|regarding)| ^(?:a |quick )?question")),
     (Kind.QUESTION, 3, re.compile(r"\?\s*$")),
     (
         Kind.DOCUMENTATION,
@@ -62,11 +64,14 @@ _BODY_CUES = [
     (Kind.BUG, 2, FAILURE),
     (Kind.BUG, 1, _ODDITY),
     (Kind.BUG, 3, words(r"describe the bug| (?:steps )?to reproduce| is (?:this|that|it) a bug| used to work| repro")),
-    (Kind.FEATURE, 6, words(r"""(?:would|could|might|'d|it'd) be (?:\w+ )?(?:nice|great|useful|helpful|good|cool|handy|
-        convenient|awesome)| feature request| solution you'd like| i(?:'d| would) (?:like|love) (?:to (?:be able|have|see|
-        propose|request)|an?)| i propose| (?:please|could you|can you|could we|can we) (?:add|support)| nice to have""")),
+    (Kind.FEATURE, 7, words(r"""(?:would|could|might|it'd|would it) be (?:\w+ )?(?:nice|great|useful|helpful|good|cool|
+        handy|convenient|awesome)(?!.{0,40}\b(?:fix|look))|
+        feature request| solution you'd like| i(?:'d| would) (?:like|love)
+        (?:to (?:be able|have|see|propose|request)|an?)| i propose|
+        (?:please|could you|can you|could we|can we) (?:add|support)| nice to have""")),
     (Kind.FEATURE, 2, words(r"we should| proposal| use case| motivation| new (?:option|parameter|function|flag)")),
-    (Kind.QUESTION, 5, words(r"""how (?:do|can|should|would) (?:i|we|you|one)| is there (?:a|any|some) (?:\w+ )?way|
+    (Kind.QUESTION, 4, words(r"""how (?:do|can|should|would) (?:i|we|you|one)| is there (?:a|any|some) (?:\w+ )?way(?! to
+        (?:avoid|fix|work))|
         is it possible to| what(?:'s| is) the (?:\w+ )way| (?:a|quick|my) question""")),
     (Kind.QUESTION, 2, words(r"what am i doing wrong| i(?: am|'m|was) wondering| any (?:advice|pointers)")),
 ]  # fmt: skip

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from gardener.triage.reading.errors import ERROR_NAME
 from gardener.triage.reading.pieces import Piece, Role, words
@@ -10,15 +11,14 @@ from gardener.triage.reading.pieces import Piece, Role, words
 _VALUE = re.compile(
     r"""`(?P<span>[^`]{1,300})`
     | (?<![\w`])(?P<plain>"[^"`]{0,120}" | '[^'`]{0,120}'(?!\w) | “[^”]{0,120}” | ‘[^']{0,120}'
-      | [\[{][^a-zA-Z`]{0,120}[\]}](?!\() | (?:-?\d[\d.]{0,30}(?<!\.)|True|False|None|true|false|null|undefined|NaN)
+      | [\[{][^`]{0,120}?[\]}](?=[.,;]?(?:\ [A-Za-z]|$))
+      | (?:-?\d[\d.]{0,30}(?<!\.)|True|False|None|true|false|null|undefined|NaN)
         (?=[,;)]|\.?$|\.\ |\ (?:instead|but|rather|and|for|when|not)\b))""",
     re.VERBOSE,
 )
-_FILLER = (
-    r"(?: (?:it|this|is|was|be|to|a|an|the|me|us|back|just|only|value|result|output|string|list|empty|of|see)){0,5}"
-)
-_GIVES = r"""returns?|returned|returning|prints?|printed|gives?|gave|gets?|got|getting|outputs?|yields?|produces?|shows?|
-    results?(?: in)?|see|becomes?|evaluates to|renders?(?: as)?|comes? out as|actual(?:ly)?|observed"""
+_FILLER = r"(?: (?:it|this|is|was|be|to|an?|the|me|back|just|only|value|result|output|string|list|empty|of|see)){0,5}"
+_GIVES = r"""returns?|returned|returning|prints?|printed|gives?|gave|gets?|got|getting|outputs?|yields?|produces?|
+    shows?|results?(?: in)?|see|becomes?|evaluates to|renders?(?: as)?|comes? out as|actual(?:ly)?|observed"""
 _WANTED = words(rf"""(?:expect(?:ed|ing|s)?|should(?! not)|ought to|supposed to|want(?:ed)?|instead of|rather than|
     used to|not){_FILLER}(?: (?:{_GIVES}|behaviou?r))?{_FILLER}[*_:, ]*$| expect\w*(?: \S+){{1,4}} to \w+ $""")
 _SEEN = words(rf"(?:{_GIVES}|instead|but it(?:'s| is)|should not be)(?: behaviou?r)?{_FILLER}[*_:, ]*$|(?:=>|->|→) $")
@@ -54,6 +54,8 @@ def outputs_in_comment(comment: str) -> Outputs:
         first, *rest = re.split(r"(?i)[,;( ]*\b(?:but )?(?:got|actual(?:ly)?|prints|returns|gives|output)\b:? *", part)
         if parts[0].count("(") < comment.count("(") and part.count(")") > part.count("("):
             first = first.removesuffix(")")
+        if not index and re.fullmatch(r"(?!True|False|None|true|false|null|undefined)[A-Za-z]+\W*", first):
+            first = ""  # a remark such as "boom"
         first = re.sub(r"^(?:=>|->|→) *| *(?:<-+.*|\(?wrong\W*)$", "", first)
         found |= Outputs(expected=_bare(first)) if index else Outputs(actual=_bare(first))
         found |= Outputs(actual=_bare(rest[0]) if rest else None)
@@ -65,7 +67,7 @@ def _values(piece: Piece) -> Iterator[tuple[Role, str]]:
     if sectioned and (alone := _bare(_LABELLED.sub("", line))):
         yield piece.role, alone
         return
-    for match in _VALUE.finditer(line):
+    for match in islice(_VALUE.finditer(line), 50):
         before = line[max(0, match.start() - 70) : match.start()]
         value = match["span"] or re.sub("[“”]", '"', match["plain"]).replace("‘", "'")
         if _WANTED.search(before):

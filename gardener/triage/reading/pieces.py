@@ -48,8 +48,9 @@ _HEADINGS = {
 _LEADS = {
     Role.ASIDE: words(r"""work-?around| work around| (?:the|a|simple|possible|proposed|suggested|quick|my) fix|
         fix(?:ed|es)? (?:it|this|is|by)| (?:this|that|it|which|these) works| works (?:fine|correctly|well|ok|as)|
-        is fine| previous \(correct\)| (?:issue|problem|bug|culprit|cause) (?:\w+ )?is (?:here|in|on|this line)"""),
-    Role.EXPECTED: words(r"expect(?:ed|ing)?| should (?:be|give|print|return|show|output|produce|look|render|yield)"),
+        is fine| (?:issue|problem|bug|culprit|cause) (?:\w+ )?is (?:here|in|on|this line)"""),
+    Role.EXPECTED: words(r"""expect(?:ed|ing)?| should (?:be|give|print|return|show|output|produce|look|render|yield)|
+        correct\)? (?:behaviou?r|output|result)"""),
     Role.ACTUAL: words(r"""actual(?:ly)?| prints| printed| outputs?| results?| returns| gives| produces| yields|
         shows| get| got| instead| raises| throws| traceback| error"""),
     Role.STEPS: words(r"repro\w*| example| script| snippet| run(?:ning)?"),
@@ -107,6 +108,8 @@ def _code_role(lead: str, section: Role) -> Role:
     # In "I expected a list but got:", the last clause introduces the block.
     clause = re.split(r"\b(?:but|however|whereas|while)\b", lead, flags=re.IGNORECASE)[-1]
     role = _first(_LEADS, clause)
+    if role is Role.ASIDE and re.search(r"(?i)\bwork.*\b(?:fails|raises|throws|crashes|breaks)\b", clause):
+        role = Role.ACTUAL
     if section in (Role.EXPECTED, Role.ASIDE) and not GOES_WRONG.search(lead) and not re.search(r"(?i)actual", lead):
         return section
     return role or (Role.NONE if section is Role.EXPECTED else section)

@@ -24,8 +24,9 @@ _LINK = re.compile(r"https?://[^\s<>)\]]{1,300}|<img\b")
 _GIST = re.compile(r"https://gist\.github\.com/(?:[\w-]+/)?([0-9a-f]{6,40})\b")
 _NOT_AN_EXAMPLE = re.compile(r"/(?:issues|pull|commit|releases|compare)/|readthedocs|//docs?\.|wikipedia")
 # People who name the cause, or speak for the project, are not helped by being asked for an example.
-_INSIDER = words(r"""fixme| todo| xxx| we(?:'re|'ll|'ve)?| our| because| due to| caused by| presumably| should| needs? to|
-    cc| tests?| buildbots?| pr| patch| currently| \w+\.(?:py|js|ts|rs|go|c|cpp|h)| #\d+""")
+_INSIDER = words(r"""fixme| todo| xxx| we (?:should|need|could|must|can)| due to| caused by| presumably| needs? to| cc|
+    tests?| buildbots?| pr| patch| currently| url| link| \w+\.(?:py|js|ts|rs|go|c|cpp|h)| #\d+""")
+_USER = words(r"i| my| me| we| our| please| help| sometimes| it")
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class Report:
         else:
             return []
         roles = {piece.role for piece in self.pieces if not piece.is_heading}
-        if not (self.error or self.outputs.actual or (Role.ACTUAL in roles and not self.example)):
+        if not (self.error or self.outputs.actual or Role.ACTUAL in roles or len(self.prose) > 250):
             wanted.append("actual")
             if not (self.outputs.expected or Role.EXPECTED in roles):
                 wanted.append("expected")
@@ -130,10 +131,12 @@ class Report:
             return False  # they gave code, though not code that Gardener can run
         if len(re.findall(r"(?m)^\d\. ", self.messages[0].text or "")) > 1:
             return False  # they gave steps
-        if self.error:
+        if self.error and self.error.name != "Error":
             return True
-        described = len(self.prose) > 600 or self.prose.count("`") > 4 or _INSIDER.search(self.prose)
-        return bool(FAILURE.search(f"{self.title}\n{self.prose}") or not self.prose) and not described
+        text = f"{self.title}\n{self.prose}"
+        described = len(self.prose) > 600 or self.prose.count("`") > 4 or _INSIDER.search(text)
+        terse = len(self.prose) < 60
+        return not described and bool((FAILURE.search(text) and (terse or _USER.search(text))) or len(text) < 25)
 
 
 _EXPECTED = {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from gardener.triage.reading.pieces import Piece, Role, words
 
@@ -42,7 +43,7 @@ def version_read(title: str, pieces: Sequence[Piece], names: Collection[str]) ->
 
 def _version_field(pieces: Sequence[Piece]) -> str:
     """An issue form's answer: a number alone under a heading such as "Version"."""
-    for heading, answer in zip(pieces, pieces[1:], strict=False):
+    for heading, answer in pairwise(pieces):
         asks = heading.is_heading and heading.role is Role.VERSION and not _OTHERS.search(heading.text)
         if asks and (match := re.fullmatch(rf"`?{_NUMBER}`?", answer.text)):
             return match[1]

@@ -43,7 +43,7 @@ def runs_project(command: str, project: Project) -> bool:
             case [interpreter, "-m", module, *_] if _INTERPRETER.fullmatch(interpreter):
                 if module.partition(".")[0] in project.modules:
                     return True
-            case [_, "--version" | "-V"]:
+            case [_, "--version" | "-V"] | ["./configure" | "./install.sh" | "./setup.py", *_]:
                 pass
             case [program, *_] if program in project.commands or program.removeprefix("./") in project.paths:
                 return True

@@ -1,0 +1,103 @@
+"""The host's last word on a drafted reply: it may say no more than Gardener knows."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from gardener.triage.reading.pieces import words
+from memory.secrets import secrets_found
+
+LONGEST_REPLY = 2000
+
+_NEGATION = r"(?:not|n't|cannot|unable to|failed to|never|no longer)"
+_REPRODUCE = r"(?:reproduce[ds]?|reproducible|replicated?|confirm(?:ed|s)?|verified)"
+_DENIES = re.compile(rf"{_NEGATION}(?: \w+){{0,3}} {_REPRODUCE}\b|\bworks (?:fine |correctly )?(?:for (?:me|us)|here)")
+_AUXILIARY = r"(?:have|has|was|were|am|are|can|could|did|able|to|also|just|\w+ly)"
+_AFFIRMS = words(rf"""(?:i|we|i've|we've|gardener)(?: {_AUXILIARY}){{0,4}}
+    {_REPRODUCE}| (?:reproduced|reproducible|confirmed|replicated|(?:this|it) reproduces)|
+    (?:i|we) (?:see|get|saw|got) the same""")
+_PURPOSE = words(r"(?:so|once|before|until|if)(?: that)? (?:i|we|it) (?:can|could)(?: be)? \w+")
+_RAN = words(r"(?:i|we|gardener)(?:'ve| have| has)? (?:ran|run|tested|tried|executed)")
+_FIXED = words(r"(?:already|been|was|is|now|\w+'s) (?:fixed|resolved|patched)| (?:fixed|resolved) (?:in|on|by|since)")
+_DUPLICATE = words(r"duplicates?| dupe")
+_JUDGEMENT = words(r"""(?:is|\w+'s|isn't|not)(?: \w+ly| indeed)? (?:an? |our )(?:\w+ )?(?:bug|defect)| confirmed bug|
+    (?:works?|working) as (?:intended|designed)| by design| (?:root )?cause is| user error| won't ?fix""")
+_PROMISE = words(r"""(?:will|\w+'ll|going to|shall|plan(?:ning)? to|intend to)(?: \w+){0,3}
+    (?:fix|fixed|patch|patched|release|released|ship|shipped|land|merged?|resolved?|address|addressed|implement\w*|
+    added|look into|investigate|take a look)|
+    (?:fix|patch|release)(?: \w+){0,2} (?:coming|ships?|lands?|on (?:the|its) way|soon)|
+    working on (?:it|this|a \w+)| (?:next|upcoming|future) (?:release|version|week|month|sprint)| eta| tomorrow|
+    (?:by|before) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|the end of|\d{4}-\d\d)|
+    (?:within|in) (?:a few|a couple of|an?|\d+|two|three) (?:hours?|days?|weeks?|months?)""")
+_CODE = re.compile(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What a reply may rest on."""
+
+    verdict: str = ""
+    proof: str = ""
+    revision: str = ""
+    other_revisions: Collection[str] = ()
+    already_fixed: bool = False  # the reported release shows it and the default branch does not
+    duplicate_of: int | None = None
+    repository_url: str = ""
+    instruction: str = ""  # a maintainer's, which may ask for a mention or a link
+
+
+def reply_problems(reply: str, grounds: Grounds) -> list[str]:
+    """Why the reply cannot be offered; nothing if it can."""
+    if not reply.strip():
+        return ["It is empty."]
+    if len(reply) > LONGEST_REPLY:
+        return [f"It is longer than {LONGEST_REPLY} characters."]
+    prose = " ".join(re.sub(r"[*_]", "", _CODE.sub(" code ", reply)).replace("’", "'").lower().split())
+    problems = _claims(prose, grounds) + _citations(reply, grounds)
+    if promise := _PROMISE.search(prose):
+        problems.append(f"It promises a fix or a date (“{promise[0]}”).")
+    if kinds := secrets_found(reply):
+        problems.append(f"It holds a secret ({', '.join(kinds)}).")
+    if _mentions(_CODE.sub(" ", reply)) - _mentions(grounds.instruction):
+        problems.append("It mentions someone, and no maintainer asked for that.")
+    links = re.findall(r"(?i)(?:https?://|\bwww\.|(?<=\]\()//)[^\s)>\"]*[^\s)>\".,]", _CODE.sub(" ", reply))
+    if any(not _is_allowed(link, grounds) for link in links):
+        problems.append("It links outside the repository.")
+    return problems
+
+
+def _claims(prose: str, grounds: Grounds) -> list[str]:
+    affirmed = _AFFIRMS.search(_PURPOSE.sub(" ", _DENIES.sub(" ", prose)))
+    unsupported = {
+        "the report was reproduced": affirmed and not (grounds.verdict == "reproduced" or grounds.already_fixed),
+        "the report could not be reproduced": _DENIES.search(prose)
+        and not (grounds.verdict == "not_reproduced" or grounds.already_fixed),
+        "something was run": _RAN.search(prose) and not grounds.proof,
+        "it is fixed": _FIXED.search(prose) and not grounds.already_fixed,
+        "this is a duplicate": _DUPLICATE.search(prose) and not grounds.duplicate_of,
+        "whether this is a bug, or what causes it": _JUDGEMENT.search(prose),
+    }
+    return [f"It says {claim}, which no proof supports." for claim, found in unsupported.items() if found]
+
+
+def _citations(reply: str, grounds: Grounds) -> list[str]:
+    problems = []
+    proofs = set(re.findall(r"repro_\w+", reply))
+    commits = re.findall(r"\b[0-9a-f]{7,64}\b", reply)
+    about_a_check = grounds.verdict in ("reproduced", "not_reproduced") or (grounds.proof and _RAN.search(reply))
+    if about_a_check and not (grounds.proof in proofs and any(map(grounds.revision.startswith, commits))):
+        problems.append(f"It must cite proof {grounds.proof} and commit {grounds.revision[:7]}.")
+    known = (grounds.revision, *grounds.other_revisions)
+    named = re.findall(r"(?i)\bcommit `?([0-9a-f]{7,64})\b", reply)
+    if proofs - {grounds.proof} or any(not any(full.startswith(commit) for full in known) for commit in named):
+        problems.append("It cites a proof or commit that is not this check's.")
+    return problems
+
+
+def _mentions(text: str) -> set[str]:
+    return {name.lower() for name in re.findall(r"(?<![\w/])@([A-Za-z\d][\w-]*)", text)}
+
+
+def _is_allowed(link: str, grounds: Grounds) -> bool:
+    inside = bool(grounds.repository_url) and f"{link}/".startswith(f"{grounds.repository_url}/") and "/.." not in link
+    return inside or link in grounds.instruction

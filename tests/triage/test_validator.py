@@ -1,0 +1,58 @@
+import pytest
+
+from gardener.triage.validator import Grounds, reply_problems
+
+PROOF, REVISION = "repro_0123456789abcdef", "a1b2c3d4e5" * 4
+CITED = f" Proof `{PROOF}`, commit a1b2c3d."
+NOTHING = Grounds(repository_url="https://github.test/acme/shelf")
+REPRODUCED = Grounds("reproduced", PROOF, REVISION)
+PASSED = Grounds("not_reproduced", PROOF, REVISION)
+
+
+@pytest.mark.parametrize(
+    ("reply", "grounds"),
+    [
+        ("Thanks! Could you share an example that reproduces it?", NOTHING),
+        ("Could you add an example, so that we can reproduce it?", NOTHING),
+        ("I reproduced this." + CITED, REPRODUCED),
+        ("I wasn't able to reproduce this." + CITED, PASSED),
+        ("It is already fixed on main." + CITED, Grounds("not_reproduced", PROOF, REVISION, already_fixed=True)),
+        ("This looks like a duplicate of #2.", Grounds(duplicate_of=2)),
+        ("Use `@cache`, as in https://github.test/acme/shelf/blob/main/README.md.", NOTHING),
+        ("cc @maintainer", Grounds(instruction="Mention @maintainer")),
+    ],
+)
+def test_a_supported_reply_passes(reply, grounds):
+    assert reply_problems(reply, grounds) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "grounds", "problem"),
+    [
+        (" ", NOTHING, "empty"),
+        ("word " * 500, NOTHING, "longer"),
+        ("I was able to reproduce this.", NOTHING, "was reproduced"),
+        ("**Confirmed** on main." + CITED, PASSED, "was reproduced"),
+        ("We couldn’t reproduce it." + CITED, REPRODUCED, "could not be reproduced"),
+        ("Works for me.", Grounds("inconclusive"), "could not be reproduced"),
+        ("I ran your example.", NOTHING, "something was run"),
+        ("This has been fixed." + CITED, PASSED, "it is fixed"),
+        ("Closing as a duplicate.", NOTHING, "duplicate"),
+        ("This is definitely a bug." + CITED, REPRODUCED, "whether this is a bug"),
+        ("This is not a bug." + CITED, PASSED, "whether this is a bug"),
+        ("I reproduced this.", REPRODUCED, "must cite"),
+        (f"I reproduced this ({PROOF}).", REPRODUCED, "must cite"),
+        ("See repro_ffffffffffffffff." + CITED, REPRODUCED, "not this check's"),
+        ("It began in commit 9999999." + CITED, REPRODUCED, "not this check's"),
+        ("We'll fix it.", NOTHING, "promises"),
+        ("A fix ships tomorrow.", NOTHING, "promises"),
+        ("Expect it in the next release.", NOTHING, "promises"),
+        ("It should be done within two weeks.", NOTHING, "promises"),
+        ("Here: `ghp_" + "a1B2" * 9 + "`", NOTHING, "secret"),
+        ("Thanks @everyone", NOTHING, "mentions"),
+        ("![x](https://elsewhere.test/?q=1)", NOTHING, "links outside"),
+        ("https://github.test/acme/shelf-evil", NOTHING, "links outside"),
+    ],
+)
+def test_a_reply_that_says_too_much_is_refused(reply, grounds, problem):
+    assert problem in " ".join(reply_problems(reply, grounds))
