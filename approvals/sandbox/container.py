@@ -1,0 +1,73 @@
+"""Podman or Docker: for hosts where bubblewrap cannot work, and repositories that name an image."""
+
+import secrets
+import shlex
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from typing import IO
+
+from approvals.sandbox.base import NOBODY, PROCESS_SLACK, Sandbox
+from approvals.sandbox.job import Job
+from approvals.sandbox.network import SLIRP_DNS, holder_wait, routes_apply, routes_script
+
+RESOLVERS = r"$(sed -n 's/^nameserver \([0-9.]*\)$/\1/p' /etc/resolv.conf)"
+
+
+class Container(Sandbox):
+    def __init__(self, *, engine: str, image: str, network_image: str) -> None:
+        """`engine` is `podman` or `docker`, with any global options. `network_image` must hold `ip`."""
+        self.engine, self.image, self.network_image = shlex.split(engine), image, network_image
+        self.name = Path(self.engine[0]).name
+
+    def identity(self) -> str:
+        return f"{self.name} {self.image}"
+
+    @contextmanager
+    def start(self, job: Job, folder: Path, tree: IO[bytes]) -> Iterator[Popen[bytes]]:
+        limits = job.limits
+        mounts = {"/gardener": folder, "/env": job.environment, "/objects": job.objects}
+        scratch = {path: f"rw,exec,nosuid,nodev,mode=1777,size={size}" for path, size in job.scratch().items()}
+        del scratch["/dev/shm"]
+        with ExitStack() as stack:
+            network = stack.enter_context(self._network()) if job.network else "none"
+            command = [
+                *stack.enter_context(self._leashed(limits.processes + PROCESS_SLACK)),
+                *(f"--network={network}", f"--user={NOBODY}:{NOBODY}", f"--shm-size={job.scratch()['/dev/shm']}"),
+                *(f"--memory={limits.memory}", f"--memory-swap={limits.memory}"),
+                *(f"--tmpfs={path}:{options}" for path, options in scratch.items()),
+                *(f"--volume={source}:{target}:ro" for target, source in mounts.items() if source),
+                *(f"--env={name}={value}" for name, value in job.variables.items()),
+                *("--", self.image, "/gardener/enter.sh"),
+            ]
+            yield stack.enter_context(Popen(command, stdin=tree, stdout=PIPE, stderr=PIPE, process_group=0))
+
+    @contextmanager
+    def _leashed(self, processes: int, name: str = "") -> Iterator[list[str]]:
+        """Yields a `run` command for a container that is removed when the context ends, or this process dies."""
+        name = name or f"gardener-{secrets.token_hex(8)}"
+        podman = self.name == "podman"
+        remove = shlex.join([*self.engine, "rm", "--force", *(["--time=0"] if podman else []), name])
+        # A container is the engine's child, not ours, so a helper waits for our end of this pipe to close.
+        with Popen(["sh", "-c", f"cat; {remove}"], stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, process_group=0):
+            yield [
+                *(*self.engine, "run", "--rm", "--interactive", f"--name={name}", "--entrypoint=sh", "--read-only"),
+                *("--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none", f"--pids-limit={processes}"),
+                *("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096", "--ulimit=core=0:0"),
+                # Podman would add unsized scratch folders and pass on the host's proxy, password included.
+                *(["--read-only-tmpfs=false", "--http-proxy=false", "--image-volume=ignore"] if podman else []),
+            ]
+
+    @contextmanager
+    def _network(self) -> Iterator[str]:
+        """A second container owns the network and closes its routes, so the job's needs no capability."""
+        name = f"gardener-{secrets.token_hex(8)}"
+        slirp = ["--network=slirp4netns:allow_host_loopback=false,enable_ipv6=false", f"--dns={SLIRP_DNS}"]
+        options = slirp if self.name == "podman" else ["--sysctl=net.ipv6.conf.all.disable_ipv6=1"]
+        with self._leashed(32, name) as run:
+            command = [*run, "--cap-add=NET_ADMIN", *options, "--", self.network_image, "-c", "echo; exec cat"]
+            with Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE) as holder:
+                holder_wait(holder, fix=f"Check that `{self.name} run {self.network_image}` works.")
+                routes_apply([*self.engine, "exec", name, "sh", "-c", routes_script(resolvers=RESOLVERS)])
+                yield f"container:{name}"

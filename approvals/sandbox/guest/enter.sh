@@ -1,0 +1,51 @@
+# The first program in every sandbox. Standard input is the tree, standard output is the command's output, and
+# standard error carries one status line and then the job's result.
+set -e
+umask 022
+mkdir -p "$HOME"
+cd /work
+tar -xf - --no-same-owner --no-overwrite-dir
+exec </dev/null
+
+PYTHONPATH=/work/src:/work
+for site in /work/.gardener/lib/*/site-packages; do
+    if [ -d "$site" ]; then PYTHONPATH=$PYTHONPATH:$site; fi
+done
+export PYTHONPATH PATH="/work/.gardener/bin:/env/bin:/work/node_modules/.bin:$PATH"
+
+if [ -d /env/node_modules ] && [ ! -e node_modules ]; then
+    mkdir node_modules
+    find /env/node_modules -mindepth 1 -maxdepth 1 -exec sh -c 'ln -s "$@" node_modules' link {} +
+fi
+
+if [ -d /objects ] && command -v git >/dev/null; then
+    git init -q --template= .
+    echo /objects >.git/objects/info/alternates
+    cat /gardener/tags >.git/packed-refs
+    git update-ref --no-deref HEAD "$GARDENER_REVISION"
+    git reset -q
+    mkdir -p .git/info
+    printf '%s\n' /.gardener /node_modules __pycache__ >.git/info/exclude
+fi
+
+. /gardener/prepare.sh
+set +e
+sh /gardener/command.sh 2>&1
+status=$?
+
+# A command can meet a cap, ignore the error and end before the host's watchdog looks.
+cap=-
+set -- /proc/[0-9]*/task/*
+if [ $# -gt "$GARDENER_PROCESSES" ]; then
+    cap=processes
+elif stat -f -c %a $GARDENER_SCRATCH | grep -qx 0; then
+    cap=disk
+elif grep -qs '^oom_kill [1-9]' /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control; then
+    cap=memory
+fi
+exec 3>&2 2>/dev/null
+echo "gardener-status $status $cap" >&3
+if [ "$cap" = - ]; then
+    set -e
+    . /gardener/collect.sh >&3
+fi

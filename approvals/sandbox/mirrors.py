@@ -1,0 +1,70 @@
+"""The host's package mirrors and certificate authorities, passed to a sandbox with network on. Never a credential."""
+
+import ast
+import os
+import re
+import socket
+import ssl
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from approvals.sandbox.toolchains import toolchains_find
+
+CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----\n?")
+CA_VARIABLES = ("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO")
+URL_VARIABLES = ("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "NPM_CONFIG_REGISTRY", "GOPROXY")
+
+
+@dataclass(frozen=True)
+class Mirrors:
+    variables: dict[str, str]
+    certificates: str
+    hosts: frozenset[str]
+
+    def addresses(self) -> set[str]:
+        found: set[str] = set()
+        for host in self.hosts:
+            with suppress(OSError):
+                found.update(socket.gethostbyname_ex(host)[2])
+        return found
+
+
+def _said(*command: str) -> str:
+    try:
+        return subprocess.run(command, capture_output=True, text=True, timeout=60, cwd="/").stdout
+    except (OSError, subprocess.SubprocessError):
+        return ""
+
+
+def urls_public(text: str) -> list[str]:
+    """The web addresses in a setting, without user, password or query."""
+    parts = map(urlsplit, re.findall(r"https?://[^\s,|]+", text))
+    return [f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}" for url in parts]
+
+
+@cache
+def mirrors_read() -> Mirrors:
+    pip = (str(toolchains_find().python), "-m", "pip")
+    settings = {
+        f"PIP_{name.upper().replace('-', '_')}": str(ast.literal_eval(value))
+        for name, value in re.findall(r"(?m)^(?:global|install)\.([\w-]+)=(.+)$", _said(*pip, "config", "list"))
+    }
+    settings |= {"NPM_CONFIG_REGISTRY": _said("npm", "config", "get", "registry"), **os.environ}
+    variables = {name: " ".join(urls) for name in URL_VARIABLES if (urls := urls_public(settings.get(name, "")))}
+    # Where a network answers for the public index from a private address, that address is a mirror too.
+    default = re.search(r"--index-url .*?\(default:? (http\S+?)\)", " ".join(_said(*pip, "wheel", "--help").split()))
+    urls = urls_public(" ".join([*variables.values(), default[1] if default else "", os.getenv("GARDENER_MIRRORS", "")]))
+
+    bundles = {ssl.get_default_verify_paths().cafile, *map(settings.get, CA_VARIABLES)}
+    texts = [Path(path).read_text(errors="replace") for path in bundles if path and Path(path).is_file()]
+    # A bundle may hold a private key beside its certificates.
+    certificates = "\n".join(dict.fromkeys(CERTIFICATE.findall("\n".join(texts))))
+    if certificates:
+        variables |= dict.fromkeys((*CA_VARIABLES, "CARGO_HTTP_CAINFO"), "/gardener/ca.pem")
+    if trusted := settings.get("PIP_TRUSTED_HOST"):
+        variables["PIP_TRUSTED_HOST"] = trusted
+    return Mirrors(variables, certificates, frozenset(filter(None, (urlsplit(url).hostname for url in urls))))

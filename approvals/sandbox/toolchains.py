@@ -1,0 +1,47 @@
+"""Finding the host's interpreters, so that one under the home folder can be mounted without the rest of it."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+# Version managers put shims on the PATH, so each tool is asked where it really lives.
+WHERE = {
+    "python3": ["-I", "-S", "-c", "import os, sys; print(os.path.realpath(sys.executable))"],
+    "node": ["-p", "process.execPath"],
+    "go": ["env", "GOROOT"],
+    "rustc": ["--print", "sysroot"],
+}
+# A prefix may be the home folder or ~/.local, whose `etc` and `share` hold credentials and data.
+PARTS = ("bin", "lib", "lib64", "libexec", "include")
+GO_PARTS = ("bin", "pkg", "src", "lib", "go.env", "VERSION")
+
+
+@dataclass(frozen=True)
+class Toolchains:
+    python: Path
+    mounts: tuple[Path, ...]
+    path: str
+
+
+def _ask(tool: str) -> Path | None:
+    if program := shutil.which(tool):
+        with suppress(OSError, subprocess.SubprocessError):
+            said = subprocess.run([program, *WHERE[tool]], capture_output=True, text=True, timeout=20, cwd="/").stdout
+            if (path := Path(said.strip())).is_absolute():
+                return path.resolve()
+    return None
+
+
+@cache
+def toolchains_find() -> Toolchains:
+    python = _ask("python3") or Path(sys.executable).resolve()
+    node = _ask("node")
+    prefixes = [(python.parent.parent, PARTS), (node and node.parent.parent, PARTS), (_ask("rustc"), PARTS)]
+    found = [prefix / part for prefix, parts in [*prefixes, (_ask("go"), GO_PARTS)] if prefix for part in parts]
+    mounts = [path for path in dict.fromkeys(found) if path.exists() and not path.resolve().is_relative_to("/usr")]
+    programs = [str(path) for path in found if path.name == "bin" and path != Path("/usr/bin")]
+    return Toolchains(python, tuple(mounts), ":".join([*programs, "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"]))
