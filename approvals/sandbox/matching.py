@@ -1,0 +1,79 @@
+"""Whether an output or an exception is the one that a report describes."""
+
+import re
+from collections.abc import Callable
+
+from approvals.sandbox.check import Symptom
+
+ALIASES = {"IOError": "OSError", "EnvironmentError": "OSError", "WindowsError": "OSError"}
+# These differ from one machine to the next.
+VARIABLE = re.compile(r"0x[0-9a-fA-F]+|(?<![\w/])(?:[A-Za-z]:)?(?:[/\\]+[\w.@-]+){2,}")
+SYSTEMS = {
+    "Windows": r"windows|win(32|64|10|11)|msys|cygwin|mingw",
+    "macOS": r"mac ?os|os ?x\b|darwin|\bmac(book)?\b|apple silicon",
+    "another system": r"bsd|android|\bios\b|solaris|illumos|\baix\b",
+}
+Lines = Callable[[str], list[str]]
+
+
+def lines_exact(text: str) -> list[str]:
+    return text.strip("\n").splitlines()
+
+
+def lines_loose(text: str) -> list[str]:
+    """Without what people change as they paste: blank lines, spacing and the style of quotes."""
+    tidied = (" ".join(line.replace('"', "'").split()) for line in text.splitlines())
+    return [re.sub(r"^'(.*)'$|(?<=[\[{(,:]) | (?=[\]})])", r"\1", line) for line in tidied if line]
+
+
+def lines_telling(wrong: str, right: str) -> Lines:
+    """The loosest reading that still tells the two apart."""
+    return lines_exact if lines_loose(wrong) == lines_loose(right) else lines_loose
+
+
+def shows(output: str, wanted: str, lines: Lines = lines_loose) -> bool:
+    """Whole lines only, since `[]` is part of `[[]]`. The first may follow a label, as in `result: 3`."""
+    have, want = lines(output), lines(wanted)
+    if not want:
+        return False
+    labelled = re.compile(rf"(?:[A-Za-z][\w .()-]* ?(?::|=|->) ?'?)?{re.escape(want[0])}'?")
+    return any(
+        have[at + 1 : at + len(want)] == want[1:] and labelled.fullmatch(line)
+        for at, line in enumerate(have)
+        if want[0] in line
+    )
+
+
+def type_name(name: str) -> str:
+    short = name.partition(" [")[0].rpartition(".")[2]
+    return ALIASES.get(short, short)
+
+
+def message_tidy(text: str) -> str:
+    first = next(iter(lines_loose(VARIABLE.sub("…", text))), "")
+    return re.sub(r"\.? Did you (mean|forget).*|[.…]+$", "", first).casefold()
+
+
+def error_matches(symptom: Symptom, type_: str, message: str) -> bool:
+    """A report may cut a message short, but one with other words in it is about another error."""
+    if symptom.exception and type_name(symptom.exception) != type_name(type_):
+        return False
+    return not message_tidy(symptom.text) or _says(message, symptom.text)
+
+
+def _says(message: str, reported: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(message_tidy(reported))}(?!\w)", message_tidy(message)) is not None
+
+
+def error_written(symptom: Symptom, text: str) -> bool:
+    """Whether a text spells the reported error out: its message, or its type when there is no message."""
+    if message_tidy(symptom.text):
+        return any(_says(line, symptom.text) for line in text.splitlines())
+    return re.search(rf"\b{re.escape(type_name(symptom.exception) or 'AssertionError')}\b", text) is not None
+
+
+def platform_other(platform: str) -> str:
+    """The system that a report is about, unless it is the sandbox's or is not named."""
+    if re.search(r"linux|ubuntu|debian|fedora|alpine|\bwsl|\b(all|any)\b", platform, re.I):
+        return ""
+    return next((name for name, pattern in SYSTEMS.items() if re.search(pattern, platform, re.I)), "")

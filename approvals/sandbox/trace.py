@@ -1,0 +1,89 @@
+"""What a tracer in `guest/` saw, and which of the script's statements depend on the repository's code."""
+
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Statement(BaseModel):
+    kind: Literal["assert", "raise", "import", "other"]
+    top: bool
+    binds: list[str]
+    # Names and literals that it uses as they are; then those that it passes to a call, which may be the repository's.
+    names: list[str]
+    literals: list[str]
+    passed: list[str]
+    arguments: list[str]
+
+    def mentions(self) -> set[str]:
+        """A string passed to a call counts as a name, since it may be a file that the call wrote."""
+        return {*self.names, *self.passed, *(f"'{text}" for text in self.arguments if "." in text.strip("0123456789."))}
+
+
+class Print(BaseModel):
+    statement: int | None
+    through: bool
+    text: str
+
+
+class Error(BaseModel):
+    type: str
+    message: str
+    statement: int | None
+    # The repository's deepest frame. Empty if the script's own code lay deeper, or it came from an import.
+    through: str
+    deliberate: bool
+    missing: str
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, [self.type, self.message]))
+
+
+class Trace(BaseModel):
+    system: str
+    interpreter: str
+    statements: list[Statement]
+    ran: set[int]
+    calls: list[tuple[int, str]]
+    prints: list[Print]
+    errors: list[Error]
+    uncaught: Error | None
+    finished: bool
+    imported: list[str]
+
+    @cached_property
+    def callers(self) -> set[int]:
+        return {statement for statement, _ in self.calls}
+
+    @cached_property
+    def dependent(self) -> set[int]:
+        """The statements that called the repository's code, or use something that such a statement touched."""
+        variables = {name for one in self.statements if one.kind != "import" for name in one.binds}
+        found, touched = set(self.callers), set[str]()
+        # Again for loops and functions, whose values flow backwards through the source.
+        for _ in range(3):
+            for index, one in enumerate(self.statements):
+                if index in self.callers or one.mentions() & touched:
+                    found.add(index)
+                    touched |= {name for name in one.mentions() if name in variables or name.startswith("'")}
+                    touched.update(one.binds)
+                elif one.top:
+                    touched.difference_update(one.binds)
+        return found
+
+    def kind(self, index: int | None) -> str:
+        return self.statements[index].kind if index is not None and 0 <= index < len(self.statements) else ""
+
+    def own_words(self, index: int | None) -> list[str]:
+        """The literals that can reach this statement without passing through the repository's code."""
+        words: list[str] = []
+        seen: set[int] = set()
+        pending = {index} if index is not None and self.kind(index) else set()
+        while pending:
+            seen.add(at := pending.pop())
+            one, called = self.statements[at], at in self.callers
+            words += one.literals if called else one.literals + one.arguments
+            names = set(one.names if called else one.names + one.passed)
+            pending |= {other for other, it in enumerate(self.statements) if names.intersection(it.binds)} - seen
+        return words
