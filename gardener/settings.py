@@ -37,6 +37,15 @@ DAY_BUDGET_USD = env.float("GARDENER_DAY_BUDGET", 10.0)
 WORKER_THREADS = env.int("GARDENER_THREADS", 6)
 LEASE_SECONDS = env.float("GARDENER_LEASE_SECONDS", 12.0)
 
+# The sandbox: auto, bubblewrap, none, or a podman or docker command with its global options
+SANDBOX = env.str("GARDENER_SANDBOX", "auto")
+SANDBOX_IMAGES = {
+    use: env.str(f"GARDENER_{use.upper()}_IMAGE", image)
+    for use, image in {"python": "python:3.12", "node": "node:22", "network": "alpine:3"}.items()
+}
+SANDBOX_CACHE_MB = env.int("GARDENER_SANDBOX_CACHE_MB", 8192)
+CHECK_SECONDS = env.int("GARDENER_CHECK_SECONDS", 60)
+
 # GitHub and the outbox
 GITHUB_TIMEOUT_SECONDS = env.int("GARDENER_GITHUB_TIMEOUT", 20)
 WRITE_PACE_SECONDS = env.float("GARDENER_WRITE_PACE", 1.0)

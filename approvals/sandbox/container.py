@@ -53,7 +53,12 @@ class Container(Sandbox):
         with Popen(["sh", "-c", f"cat; {remove}"], stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, process_group=0):
             yield [
                 *(*self.engine, "run", "--rm", "--interactive", f"--name={name}", "--entrypoint=sh", "--read-only"),
-                *("--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none", f"--pids-limit={processes}"),
+                *(
+                    "--cap-drop=ALL",
+                    "--security-opt=no-new-privileges",
+                    "--log-driver=none",
+                    f"--pids-limit={processes}",
+                ),
                 *("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096", "--ulimit=core=0:0"),
                 # Podman would add unsized scratch folders and pass on the host's proxy, password included.
                 *(["--read-only-tmpfs=false", "--http-proxy=false", "--image-volume=ignore"] if podman else []),

@@ -57,7 +57,9 @@ def mirrors_read() -> Mirrors:
     variables = {name: " ".join(urls) for name in URL_VARIABLES if (urls := urls_public(settings.get(name, "")))}
     # Where a network answers for the public index from a private address, that address is a mirror too.
     default = re.search(r"--index-url .*?\(default:? (http\S+?)\)", " ".join(_said(*pip, "wheel", "--help").split()))
-    urls = urls_public(" ".join([*variables.values(), default[1] if default else "", os.getenv("GARDENER_MIRRORS", "")]))
+    urls = urls_public(
+        " ".join([*variables.values(), default[1] if default else "", os.getenv("GARDENER_MIRRORS", "")])
+    )
 
     bundles = {ssl.get_default_verify_paths().cafile, *map(settings.get, CA_VARIABLES)}
     texts = [Path(path).read_text(errors="replace") for path in bundles if path and Path(path).is_file()]

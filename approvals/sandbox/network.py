@@ -28,7 +28,9 @@ def _search_path() -> str:
 
 
 def network_require() -> None:
-    if missing := sorted({package for name, package in PROGRAMS.items() if not shutil.which(name, path=_search_path())}):
+    if missing := sorted(
+        {package for name, package in PROGRAMS.items() if not shutil.which(name, path=_search_path())}
+    ):
         raise SetupError(f"A sandbox with network on needs more programs. Run: sudo apt install {' '.join(missing)}")
 
 
@@ -37,7 +39,9 @@ def routes_script(*, resolvers: str) -> str:
     own = [one for all_ in psutil.net_if_addrs().values() for one in all_ if one.family == socket.AF_INET]
     own = [one for one in own if not ip_address(one.address).is_loopback]
     nearby = {str(ip_network(f"{one.address}/{one.netmask or 32}", strict=False)) for one in own}
-    mirrors = {ip for ip in mirrors_read().addresses() if not (ip_address(ip).is_loopback or ip_address(ip).is_link_local)}
+    mirrors = {
+        ip for ip in mirrors_read().addresses() if not (ip_address(ip).is_loopback or ip_address(ip).is_link_local)
+    }
     # Blocks are added last, so a mirror on one of the host's own addresses does not open the host.
     return f"""set -e
 gateway=$(ip route show default | cut -d' ' -f2-5)

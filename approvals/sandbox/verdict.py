@@ -50,7 +50,11 @@ def _by_trace(check: Check, finished: Finished, trace: Trace) -> Finding:
     if not trace.calls:
         return _unsure(f"{NOT_CALLED} It ended with {last.type[:100]}." if last else NOT_CALLED, str(last or ""))
     errors = [*filter(None, [last]), *trace.errors]
-    if found := (_output_appears(check, finished, trace) if check.symptom.kind == "output" else _error_appears(check, trace, errors)):
+    if found := (
+        _output_appears(check, finished, trace)
+        if check.symptom.kind == "output"
+        else _error_appears(check, trace, errors)
+    ):
         return found
     if last:
         return _unsure(f"The check ended with {last.type[:100]}, which is not the reported symptom.", str(last))
@@ -66,10 +70,16 @@ def _error_appears(check: Check, trace: Trace, errors: list[Error]) -> Finding |
     for error in errors:
         failed_assertion = asserted and error.type == "AssertionError" and not error.through
         if failed_assertion and trace.kind(error.statement) == "assert" and error.statement in trace.dependent:
-            return Finding("reproduced", "The repository's code was called and the assertion about it failed.", str(error))
+            return Finding(
+                "reproduced", "The repository's code was called and the assertion about it failed.", str(error)
+            )
         if failed_assertion:
             own = error
-        elif symptom.kind == "exception" and not error.missing and matching.error_matches(symptom, error.type, error.message):
+        elif (
+            symptom.kind == "exception"
+            and not error.missing
+            and matching.error_matches(symptom, error.type, error.message)
+        ):
             if error.through and not _handed_in(error, trace):
                 reason = f"The reported exception came through {error.through[:200]}."
                 return Finding("reproduced", reason, str(error), error.through[:200], error.deliberate)
@@ -102,11 +112,9 @@ def _from_repository(wanted: str, trace: Trace, lines: matching.Lines) -> bool:
     """Whether this output needed the repository's code: the script's own words are not enough to make it."""
     own, dependent = [], []
     for printed in trace.prints:
-        if printed.through:
-            dependent.append(printed.text)
-        elif printed.statement in trace.dependent and not any(
+        if printed.through or (printed.statement in trace.dependent and not any(
             matching.shows(words, wanted, lines) for words in set(trace.own_words(printed.statement))
-        ):
+        )):
             dependent.append(printed.text)
         else:
             own.append(printed.text)

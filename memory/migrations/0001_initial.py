@@ -53,6 +53,24 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "setup_command",
+                    models.TextField(
+                        blank=True,
+                        default="",
+                        help_text="Installs dependencies, with network on. Empty: suggested.",
+                        verbose_name="set-up command",
+                    ),
+                ),
+                (
+                    "sandbox_image",
+                    models.CharField(
+                        blank=True,
+                        default="",
+                        help_text="A container image for scripts. Empty: this host's programs.",
+                        max_length=200,
+                    ),
+                ),
+                (
                     "head",
                     models.CharField(
                         default="", help_text="The default branch's commit when last fetched.", max_length=64
@@ -78,6 +96,10 @@ class Migration(migrations.Migration):
             name="Proof",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "repository_name",
+                    models.CharField(default="", help_text="As it was named when this was sealed.", max_length=200),
+                ),
                 ("seal", models.CharField(db_index=True, max_length=22)),
                 ("revision", models.CharField(max_length=64)),
                 ("script_hash", models.CharField(max_length=64)),

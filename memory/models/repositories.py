@@ -51,6 +51,12 @@ class Repository(models.Model):
     cadence = models.CharField(max_length=20, choices=Cadence, default=Cadence.BY_HAND)
     concurrency = models.PositiveSmallIntegerField(default=2, help_text="Runs at a time.")
     cursor = models.DateTimeField(default=timezone.now, help_text="A sweep takes what changed after this.")
+    setup_command = models.TextField(
+        "set-up command", default="", blank=True, help_text="Installs dependencies, with network on. Empty: suggested."
+    )
+    sandbox_image = models.CharField(
+        max_length=200, default="", blank=True, help_text="A container image for scripts. Empty: this host's programs."
+    )
 
     head = models.CharField(max_length=64, default="", help_text="The default branch's commit when last fetched.")
     synced_at = models.DateTimeField(null=True, help_text="Empty until the first index is whole.")

@@ -18,6 +18,11 @@ if [ -d /env/node_modules ] && [ ! -e node_modules ]; then
     find /env/node_modules -mindepth 1 -maxdepth 1 -exec sh -c 'ln -s "$@" node_modules' link {} +
 fi
 
+if [ -f /env/cargo.toml ]; then
+    mkdir -p "$CARGO_HOME"
+    cp /env/cargo.toml "$CARGO_HOME/config.toml"
+fi
+
 if [ -d /objects ] && command -v git >/dev/null; then
     git init -q --template= .
     echo /objects >.git/objects/info/alternates

@@ -1,0 +1,160 @@
+"""The jobs that Gardener runs on a repository: a set-up, a build, a check, a plain command."""
+
+import hashlib
+import io
+import os
+import re
+import stat
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from approvals.sandbox.base import Sandbox
+from approvals.sandbox.cache import cache_get, environment_unpack
+from approvals.sandbox.check import Check
+from approvals.sandbox.environment import Environment
+from approvals.sandbox.job import MB, Finished, Job, Limits, Watcher
+from approvals.sandbox.project import Project
+from approvals.sandbox.trace import Trace
+from approvals.sandbox.verdict import Finding, verdict_derive
+from memory.errors import GardenerError
+from memory.tracker.checkout import Checkout
+
+SETUP_LIMITS = Limits(seconds=900, memory=4096 * MB, processes=512, disk=2048 * MB, output=MB, result=2048 * MB)
+PATCH_LIMIT = 4 * MB
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+RUNNERS = {
+    "python": ("check.py", "python3 /gardener/tracer.py"),
+    "node": ("check.js", "node --expose-internals /gardener/tracer.cjs"),
+    "shell": ("check.sh", '"$(command -v bash || echo sh)" /gardener/check.sh'),
+}
+STRICT_SHELL = '"$(command -v bash || echo sh)" -e /gardener/check.sh'
+
+
+class JobFailed(GardenerError):
+    def __init__(self, what: str, finished: Finished) -> None:
+        super().__init__(f"The {what} failed: {finished.problem or f'it exited with status {finished.exit_status}'}.")
+        self.finished = finished
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One run of a check on one revision."""
+
+    revision: str
+    finished: Finished
+    trace: Trace | None
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Workshop:
+    checkout: Checkout
+    sandbox: Sandbox
+    environment: Environment | None = None
+    limits: Limits = Limits()
+
+    def tree(self, revision: str) -> Path:
+        def archive(path: Path) -> None:
+            # The repository's attributes would leave out files marked export-ignore, often its tests.
+            plain = ("-c", f"attr.tree={EMPTY_TREE}", "-c", "tar.umask=022", "archive", "--worktree-attributes")
+            self.checkout.git(*plain, f"--output={path}", self.checkout.ensure(revision))
+
+        if not re.fullmatch(r"[0-9a-f]{40,64}", revision):
+            raise GardenerError(f"{revision!r} is not a full commit id.")
+        return cache_get(self._name("tree", revision), archive)
+
+    def _name(self, kind: str, *parts: str) -> str:
+        return f"{kind}-{hashlib.sha256(repr([str(self.checkout.path), *parts]).encode()).hexdigest()[:32]}"
+
+    def _with_history(self, job: Job, revision: str) -> Job:
+        """Gives the job a throwaway .git over the host's objects. The host never reads that .git."""
+        objects = self.checkout.path / "objects"
+        self.checkout.ensure(revision)
+        if os.geteuid() == 0:
+            _open_to_others(objects)
+        tags = self.checkout.text("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+        variables = {"GARDENER_REVISION": revision}
+        return replace(job, objects=objects, files={**job.files, "tags": tags}, variables=variables)
+
+    def installed(self, watcher: Watcher) -> Path | None:
+        """The environment's folder. If this machine has no copy, the set-up command runs, with network on."""
+        if not (environment := self.environment):
+            return None
+
+        def install(entry: Path) -> None:
+            revision, script = environment.revision, environment.script
+            tree = self.tree(revision)
+            if not self.checkout.text("for-each-ref", "--count=1", f"--contains={revision}", "refs/heads", "refs/tags"):
+                raise GardenerError("A set-up command runs only on the repository's own branches and tags.")
+            venv = "python3 -m venv /env && " if re.search(r"\b(pip3?|python3?|uv|poetry|make)\b", script) else ""
+            files, collect = {"check.sh": script}, ". /gardener/keep.sh"
+            job = Job(tree, venv + STRICT_SHELL, files=files, collect=collect, network=True, limits=SETUP_LIMITS)
+            with tempfile.TemporaryFile(dir=entry.parent) as archive:
+                if not (finished := self.sandbox.run(self._with_history(job, revision), watcher, archive)).ok:
+                    raise JobFailed("set-up", finished)
+                environment_unpack(archive, entry)
+
+        return cache_get(self._name("environment", environment.key, self.sandbox.identity()), install) / "files"
+
+    def built(self, revision: str, watcher: Watcher) -> Path:
+        """The tree after the build step. The build has its own sandbox, so no check ever writes to the cache."""
+        if not (environment := self.environment) or not environment.build:
+            return self.tree(revision)
+
+        def build(path: Path) -> None:
+            collect = "tar -cf - --exclude=./.git --exclude=./node_modules ."
+            job = Job(self.tree(revision), STRICT_SHELL, files={"check.sh": environment.build}, collect=collect)
+            job = replace(job, environment=self.installed(watcher), limits=SETUP_LIMITS)
+            with path.open("wb") as archive:
+                if not (finished := self.sandbox.run(self._with_history(job, revision), watcher, archive)).ok:
+                    raise JobFailed("build", finished)
+
+        try:
+            name = self._name("built", revision, environment.key, environment.build, self.sandbox.identity())
+            return cache_get(name, build)
+        except JobFailed as failure:
+            # An old revision may want other build tools, and often imports without them.
+            watcher.write(f"{failure} Going on with the files as they are.\n")
+            return self.tree(revision)
+
+    def check(self, check: Check, revision: str, watcher: Watcher) -> Attempt:
+        name, command = RUNNERS[check.language]
+        environment = self.installed(watcher)
+        job = Job(self.built(revision, watcher), command, files={name: check.script}, environment=environment)
+        job = replace(job, collect="cat /tmp/.gardener-trace || true", limits=self.limits)
+        finished = self.sandbox.run(job, watcher, result := io.BytesIO())
+        trace = None
+        if check.language != "shell" and not finished.problem:
+            with suppress(ValidationError):
+                trace = Trace.model_validate_json(result.getvalue())
+        uses = check.language == "shell" and Project(self.checkout, revision).is_used_by(check.script)
+        return Attempt(revision, finished, trace, verdict_derive(check, finished, trace, uses_checkout=uses))
+
+    def command(
+        self, script: str, revision: str, watcher: Watcher, *, patch: str = "", network: bool = False
+    ) -> tuple[Finished, str | None]:
+        """Run a shell script on a commit plus a patch. Returns the new whole patch, or None if none could be taken."""
+        job = Job(
+            self.tree(revision),
+            RUNNERS["shell"][1],
+            files={"check.sh": script, "patch": patch},
+            prepare="git apply --allow-empty --whitespace=nowarn /gardener/patch && git add -A" if patch else "",
+            collect=". /gardener/diff.sh",
+            environment=self.installed(watcher),
+            network=network,
+            limits=replace(self.limits, result=PATCH_LIMIT),
+        )
+        finished = self.sandbox.run(self._with_history(job, revision), watcher, result := io.BytesIO())
+        return finished, None if finished.problem else result.getvalue().decode(errors="replace")
+
+
+def _open_to_others(objects: Path) -> None:
+    """Under root the sandbox runs as another user. The data folder above still keeps the host's users out."""
+    for path in [objects, *objects.rglob("*")]:
+        with suppress(FileNotFoundError):
+            if not (mode := path.stat().st_mode) & stat.S_IROTH:
+                path.chmod(mode | (0o055 if stat.S_ISDIR(mode) else 0o044))
