@@ -35,7 +35,7 @@ def network_require() -> None:
 
 
 def routes_script(*, resolvers: str) -> str:
-    """Shell that closes the routes of a namespace that has a default route. `resolvers` is shell for its DNS servers."""
+    """Shell that closes a namespace's routes to private addresses. `resolvers` is shell for its DNS servers."""
     own = [one for all_ in psutil.net_if_addrs().values() for one in all_ if one.family == socket.AF_INET]
     own = [one for one in own if not ip_address(one.address).is_loopback]
     nearby = {str(ip_network(f"{one.address}/{one.netmask or 32}", strict=False)) for one in own}
@@ -64,7 +64,7 @@ def network_open() -> Iterator[list[str]]:
         holder_wait(holder, fix="Install Podman and set GARDENER_SANDBOX=podman.")
         attach = ["slirp4netns", "--configure", "--mtu=65520", "--disable-host-loopback", "--exit-fd=0"]
         reader, writer = os.pipe()
-        with open(reader, "rb", buffering=0) as ready:
+        with os.fdopen(reader, "rb", buffering=0) as ready:
             command = [*attach, f"--ready-fd={writer}", str(holder.pid), "tap0"]
             try:
                 slirp = Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, pass_fds=[writer], env=bare)

@@ -1,10 +1,10 @@
-"""A system call filter for what namespaces leave open: the user's keyrings, and memory that no process is charged for."""
+"""A system call filter for what namespaces leave open: keyrings, and memory that no process is charged for."""
 
 import errno
 import platform
 import struct
 
-# The audit architecture, then: add_key, request_key, keyctl, memfd_create, memfd_secret, shmget, msgget, io_uring_setup.
+# The architecture, then: add_key, request_key, keyctl, memfd_create, memfd_secret, shmget, msgget, io_uring_setup.
 REFUSED = {
     "x86_64": (0xC000003E, (248, 249, 250, 319, 447, 29, 68, 425)),
     "aarch64": (0xC00000B7, (217, 218, 219, 279, 447, 194, 186, 425)),

@@ -112,9 +112,10 @@ def _from_repository(wanted: str, trace: Trace, lines: matching.Lines) -> bool:
     """Whether this output needed the repository's code: the script's own words are not enough to make it."""
     own, dependent = [], []
     for printed in trace.prints:
-        if printed.through or (printed.statement in trace.dependent and not any(
-            matching.shows(words, wanted, lines) for words in set(trace.own_words(printed.statement))
-        )):
+        if printed.through or (
+            printed.statement in trace.dependent
+            and not any(matching.shows(words, wanted, lines) for words in set(trace.own_words(printed.statement)))
+        ):
             dependent.append(printed.text)
         else:
             own.append(printed.text)

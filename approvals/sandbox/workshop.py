@@ -7,7 +7,7 @@ import re
 import stat
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -55,7 +55,7 @@ class Workshop:
     checkout: Checkout
     sandbox: Sandbox
     environment: Environment | None = None
-    limits: Limits = Limits()
+    limits: Limits = field(default_factory=Limits)
 
     def tree(self, revision: str) -> Path:
         def archive(path: Path) -> None:

@@ -8,7 +8,7 @@ tar -xf - --no-same-owner --no-overwrite-dir
 exec </dev/null
 
 PYTHONPATH=/work/src:/work
-for site in /work/.gardener/lib/*/site-packages; do
+for site in /work/lib /work/python /work/.gardener/lib/*/site-packages; do
     if [ -d "$site" ]; then PYTHONPATH=$PYTHONPATH:$site; fi
 done
 export PYTHONPATH PATH="/work/.gardener/bin:/env/bin:/work/node_modules/.bin:$PATH"

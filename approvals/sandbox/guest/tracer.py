@@ -5,6 +5,7 @@ This runs inside the sandbox on the repository's interpreter, so it keeps to Pyt
 
 from __future__ import annotations
 
+# ruff: noqa: PTH123
 import ast
 import io
 import json

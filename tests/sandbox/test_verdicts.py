@@ -1,0 +1,206 @@
+"""Verdicts from checks that really run."""
+
+import pytest
+
+from approvals.sandbox.check import Check, Symptom
+from approvals.sandbox.job import MB, Limits, Watcher
+from approvals.sandbox.workshop import Workshop
+
+PYTHON = """
+def fine(): return 1
+def first(items): return items[0]
+def size(n): return f"{n} Bytes"
+def same(value): return value
+def each(function): return function()
+def throw(error): raise error
+def grow(items): items.append(0)
+def say(): print("7.2 Bytes")
+def save(path): open(path, "w").write("7.2 Bytes")
+def pairs():
+    yield []
+async def later(): return [][0]
+def strict(n):
+    raise ValueError(f"bad {n}")
+def lazy():
+    import absent_package
+loaded = fine()
+"""
+NODE = """
+exports.fine = () => 1;
+exports.first = function (items) { return items[0].name; };
+exports.size = (n) => `${n} Bytes`;
+exports.each = (callback) => callback();
+exports.later = async () => { await null; return [][0].name; };
+exports.soon = (callback) => setTimeout(() => callback(null, "7.2 Bytes"), 1);
+exports.loaded = exports.fine();
+"""
+FILES = {
+    "src/lib/__init__.py": PYTHON,
+    "src/lib/broken.py": "def f(): return [][0]\nf()",
+    "package.json": '{"name": "@acme/lib", "main": "index.js"}',
+    "index.js": NODE,
+    "modern.mjs": "export const first = (items) => items[0].name;\nexport const fine = () => 1;\nfine();",
+    "tool": "echo 'error: no such colour' >&2; exit 1",
+    "good": "echo 7 Bytes",
+}
+INDEX = {"symptom": Symptom(kind="exception", exception="IndexError", text="list index out of range")}
+UNDEFINED = "Cannot read properties of undefined (reading 'name')"
+TYPE = {"symptom": Symptom(kind="exception", exception="TypeError", text=UNDEFINED)}
+BYTES = {"symptom": Symptom(kind="output", text="7.2 Bytes"), "expected_output": "7 Bytes"}
+ASSERT = {"symptom": Symptom(kind="assertion")}
+COLOUR = {"symptom": Symptom(kind="exception", text="error: no such colour")}
+YES, NO = "reproduced", "not_reproduced"
+ITSELF, NEVER, OTHER = "itself", "never called", "not the reported symptom"
+
+
+def output(wrong, right):
+    return {"symptom": Symptom(kind="output", text=wrong), "expected_output": right}
+
+
+# Each row ends in a verdict, or in words from the reason for being inconclusive.
+PYTHON_CASES = [
+    ("lib.first([])", INDEX, YES),
+    ("try:\n  lib.first([])\nexcept Exception as e:\n  print(e)", INDEX, YES),
+    ("import asyncio\nasyncio.run(lib.later())", INDEX, YES),
+    ("import threading\nt = threading.Thread(target=lambda: lib.first([]))\nt.start(); t.join()", INDEX, YES),
+    ("lib.first([1])", INDEX, NO),
+    ("import sys\nsys.exit(lib.fine() - 1)", INDEX, NO),
+    ("lib.first([1])", {**INDEX, "platform": "Windows 11"}, "about Windows"),
+    ("lib.first([])", {**INDEX, "platform": "macOS"}, YES),
+    ("lib.first([1])", {**INDEX, "expected_output": "2"}, "Neither"),
+    ("pass", INDEX, NEVER),
+    ("import lib.broken", INDEX, NEVER),
+    ("lib.fine()\nimport lib.broken", INDEX, "itself"),
+    ("raise IndexError('list index out of range')", INDEX, NEVER),
+    ("lib.fine()\nraise IndexError('list index out of range')", INDEX, ITSELF),
+    ("lib.fine(); [][0]", INDEX, ITSELF),
+    ("lib.each(lambda: [][0])", INDEX, ITSELF),
+    ("lib.throw(IndexError('list index out of range'))", INDEX, ITSELF),
+    ("lib.fine()\nprint('IndexError: list index out of range')", INDEX, ITSELF),
+    ("lib.first(None)", INDEX, OTHER),
+    ("try:\n  lib.first(None)\nexcept Exception:\n  pass", INDEX, OTHER),
+    ("import sys\nlib.fine()\nsys.exit(0)\nlib.first([])", INDEX, "before its end"),
+    ("import os\nlib.fine()\nos._exit(0)", INDEX, "no trace"),
+    ("import absent_package\nlib.first([])", INDEX, "absent_package is not installed"),
+    ("lib.lazy()", {"symptom": Symptom(kind="exception", exception="ModuleNotFoundError")}, "not installed"),
+    ("lib.first([]", INDEX, "syntax error"),
+    ("lib.size(7.2)", BYTES, YES),
+    ("text = lib.size(7.2)\nprint('got:', text)", BYTES, YES),
+    ("def show(text): print(text)\nshow(lib.size(7.2))", BYTES, YES),
+    ("def made(): return lib.size(7.2)\nprint(made())", BYTES, YES),
+    ("lib.say()", BYTES, YES),
+    ("lib.save('out.txt')\nprint(open('out.txt').read())", BYTES, YES),
+    ("print(lib.same('7.2 Bytes'))", BYTES, YES),
+    ("items = [1]\nlib.grow(items)\nitems", output("[1,0]", "[1]"), YES),
+    ("found = lib.pairs()\nlist(found)", output("[[]]", "[]"), YES),
+    ("lib.same([])", output("[[]]", "[]"), NO),
+    ("print(lib.same('a b'))", output("a  b", "a b"), NO),
+    ("lib.size(7)", BYTES, NO),
+    ("lib.size(17.2)", BYTES, "Neither"),
+    ("lib.size(7), lib.fine()\nlib.size(7.2)\nlib.size(7)", BYTES, "Both"),
+    ("lib.fine(); print('7.2 Bytes')", BYTES, ITSELF),
+    ("lib.fine()\nprint(7.2, 'By' + 'tes')", BYTES, ITSELF),
+    ("text = '7.2 Bytes'\nlib.same(text)[:0] or None\nprint(text)", BYTES, ITSELF),
+    ("print('7.2 Bytes' if lib.fine() else '')", BYTES, ITSELF),
+    ("lib.fine()\nprint('7 Bytes')", BYTES, ITSELF),
+    ("assert lib.size(7.2) == '7 Bytes'", ASSERT, YES),
+    ("import io; got = lib.size(7.2); assert got == '7 Bytes'", ASSERT, YES),
+    (
+        "import unittest\nclass T(unittest.TestCase):\n  def test(self): self.assertEqual(lib.fine(), 2)\nunittest.main()",
+        ASSERT,
+        YES,
+    ),
+    ("assert lib.fine() == 2", {"symptom": Symptom(kind="exception", exception="AssertionError")}, YES),
+    ("assert lib.size(7) == '7 Bytes'", ASSERT, NO),
+    ("lib.fine(); assert False", ASSERT, ITSELF),
+    ("x = lib.fine()\nx = 2\nassert x == 1", ASSERT, ITSELF),
+    ("x = lib.fine()\nassert False, x", ASSERT, ITSELF),
+    ("raise AssertionError(lib.fine())", ASSERT, ITSELF),
+    ("lib.fine(); assert True", ASSERT, "No assertion"),
+    ("assert lib.first([])", ASSERT, OTHER),
+]
+NODE_CASES = [
+    ("lib.first([])", TYPE, YES),
+    ("try { lib.first([]) } catch (e) { console.log(e.message) }", TYPE, YES),
+    ("lib.later().catch(console.error)", TYPE, YES),
+    ("await lib.later()", TYPE, YES),
+    ("import { first } from './modern.mjs'\nfirst([])", TYPE, YES),
+    ("require('./index.js').first([{}])", TYPE, NO),
+    ("import { first } from './modern.mjs'", TYPE, NEVER),
+    ("await import('./modern.mjs')", TYPE, NEVER),
+    (f'lib.fine(); throw new TypeError("{UNDEFINED}")', TYPE, ITSELF),
+    (f'lib.fine(); console.log("TypeError: {UNDEFINED}")', TYPE, ITSELF),
+    ("lib.each(() => [][0].name)", TYPE, ITSELF),
+    ("lib.fine(); process.exit(0); lib.first([])", TYPE, "before its end"),
+    ("require('absent-package')", TYPE, "absent-package is not installed"),
+    ("lib.first([]", TYPE, "syntax error"),
+    ("lib.size(7.2)", BYTES, YES),
+    ("const text = lib.size(7.2);\nconsole.log(text);", BYTES, YES),
+    ("lib.soon((error, text) => { console.log(text) })", BYTES, YES),
+    ("for (let i = 0; i < 1e5; i++) { lib.fine() }\nconsole.log(lib.size(7))", BYTES, NO),
+    ("lib.fine(); console.log('7.2 Bytes')", BYTES, ITSELF),
+    ("const assert = require('assert')\nassert.strictEqual(lib.fine(), 2)", ASSERT, YES),
+    ("const assert = require('assert')\nassert.strictEqual(lib.fine(), 1)", ASSERT, NO),
+    ("const assert = require('assert')\nlib.fine(); assert(false)", ASSERT, ITSELF),
+]
+SHELL_CASES = [
+    ("sh ./tool", COLOUR, YES),
+    ("sh good", BYTES, NO),
+    ("sh good; echo 'error: no such colour'", COLOUR, "spelled out"),
+    ("true", COLOUR, "names nothing"),
+    ("absent-program ./tool", COLOUR, "not found"),
+]
+PRELUDES = {"python": "import lib\n", "node": "const lib = require('@acme/lib');\n", "shell": ""}
+CASES = {"python": PYTHON_CASES, "node": NODE_CASES, "shell": SHELL_CASES}
+
+
+@pytest.fixture(scope="module")
+def library(history):
+    return history(FILES)
+
+
+def attempt(library, sandbox, script, fields, language="python", **limits):
+    check = Check(language=language, script=PRELUDES[language] + script, **fields)
+    return Workshop(library.checkout, sandbox, limits=Limits(**limits)).check(check, library.head, Watcher())
+
+
+@pytest.mark.parametrize(
+    ("language", "script", "fields", "outcome"),
+    [pytest.param(language, *case, id=f"{language}: {case[0][:60]}") for language in CASES for case in CASES[language]],
+)
+def test_verdict(library, bubblewrap, language, script, fields, outcome):
+    done = attempt(library, bubblewrap, script, fields, language)
+    assert done.finding.verdict == (outcome if outcome in (YES, NO) else "inconclusive"), (done.finding, done.finished)
+    assert outcome in (YES, NO) or outcome in done.finding.reason, done.finished
+    assert language != "shell" or outcome not in (YES, NO) or "by output only" in done.finding.reason
+
+
+PAST_A_CAP = {
+    "still running": "import time\nend = time.time() + 20\nwhile time.time() < end: time.sleep(0.01)",
+    "processes": "import os, time\nfor _ in range(30):\n  if not os.fork(): time.sleep(20); os._exit(0)",
+    "disk": "try: open('/tmp/big', 'wb').write(bytes(5 << 20))\nexcept OSError: pass",
+    "printed more": "print('x' * 11_000)",
+}
+
+
+@pytest.mark.parametrize("reason", PAST_A_CAP)
+@pytest.mark.parametrize("ending", ["lib.first([])", "lib.first([1])"])
+def test_passing_a_cap_is_inconclusive_whatever_follows(library, bubblewrap, reason, ending):
+    limits = {"seconds": 0.5 if reason == "still running" else 30, "processes": 24, "disk": 4 * MB, "output": 10_000}
+    finding = attempt(library, bubblewrap, f"lib.fine()\n{PAST_A_CAP[reason]}\n{ending}", INDEX, **limits).finding
+    assert finding.verdict == "inconclusive" and reason in finding.reason
+
+
+@pytest.mark.parametrize(
+    ("language", "fields", "file"), [("python", INDEX, "src/lib/__init__.py"), ("node", TYPE, "index.js")]
+)
+def test_the_trace_names_the_checkouts_files(library, sandbox, language, fields, file):
+    done = attempt(library, sandbox, "lib.first([])", fields, language)
+    assert (done.finding.verdict, done.finding.deliberate, done.trace.imported) == (YES, False, [file])
+    assert done.finding.through.startswith(f"{file}:3 in ")
+
+
+def test_an_explicit_raise_looks_deliberate(library, bubblewrap):
+    symptom = Symptom(kind="exception", exception="builtins.ValueError", text="bad 1")
+    assert attempt(library, bubblewrap, "lib.strict(1)", {"symptom": symptom}).finding.deliberate
+    assert attempt(library, bubblewrap, "lib.strict(12)", {"symptom": symptom}).finding.verdict == "inconclusive"
