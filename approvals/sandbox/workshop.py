@@ -142,7 +142,7 @@ class Workshop:
             self.tree(revision),
             RUNNERS["shell"][1],
             files={"check.sh": script, "patch": patch},
-            prepare="git apply --allow-empty --whitespace=nowarn /gardener/patch && git add -A" if patch else "",
+            prepare="git apply --whitespace=nowarn /gardener/patch && git add -A" if patch else "",
             collect=". /gardener/diff.sh",
             environment=self.installed(watcher),
             network=network,
