@@ -68,7 +68,8 @@ def _probe(sandbox: Sandbox) -> str:
 def _install(names: list[str]) -> str:
     if sys.platform == "darwin":
         return "Run: brew install podman && podman machine init --now"
-    return f"Run: sudo apt install {'docker.io' if names[0] == 'docker' else names[0].split()[0]}"
+    program = Path(names[0].split()[0]).name
+    return f"Run: sudo apt install {'docker.io' if program == 'docker' else program}"
 
 
 def _fix(sandbox: Sandbox) -> str:

@@ -106,7 +106,7 @@ class Workshop:
             return self.tree(revision)
 
         def build(path: Path) -> None:
-            collect = "tar -cf - --exclude=./.git --exclude=./node_modules ."
+            collect = "find . -mindepth 1 -maxdepth 1 ! -name .git ! -name node_modules -print0 | tar --null -cf - -T -"
             job = Job(self.tree(revision), STRICT_SHELL, files={"check.sh": environment.build}, collect=collect)
             job = replace(job, environment=self.installed(watcher), limits=SETUP_LIMITS)
             with path.open("wb") as archive:

@@ -10,7 +10,9 @@ from approvals.sandbox.workshop import Workshop
 @pytest.fixture
 def run(history, bubblewrap):
     made = history({"a.txt": "one\n", "gone.txt": "", ".gitignore": "*.log\n"})
-    return lambda script, patch="": Workshop(made.checkout, bubblewrap).command(script, made.head, Watcher(), patch=patch)
+    return lambda script, patch="": Workshop(made.checkout, bubblewrap).command(
+        script, made.head, Watcher(), patch=patch
+    )
 
 
 @pytest.mark.parametrize("content", ["two", r"caf\351", r"\000\001", "crlf\\r"])
@@ -23,12 +25,16 @@ def test_changes_come_back_as_a_patch_that_restores_their_bytes(run, content):
 
 def test_the_sandboxs_git_is_its_own(run):
     assert run("git tag v9 && git commit -q --allow-empty -m mine && git log --format=%s")[0].output == "mine\nChange\n"
-    assert run("git tag; git log --format=%s") [0].output == "Change\n"
+    assert run("git tag; git log --format=%s")[0].output == "Change\n"
 
 
 @pytest.mark.parametrize(
     ("script", "patch", "problem"),
-    [("head -c 5M /dev/urandom >big", "", "larger than 4 MB"), ("rm -rf .git", "", "could not be collected"), ("true", "nonsense", "No valid patches")],
+    [
+        ("head -c 5M /dev/urandom >big", "", "larger than 4 MB"),
+        ("rm -rf .git", "", "could not be collected"),
+        ("true", "nonsense", "No valid patches"),
+    ],
 )
 def test_no_patch_is_better_than_half_of_one(run, script, patch, problem):
     finished, result = run(script, patch)
@@ -36,7 +42,8 @@ def test_no_patch_is_better_than_half_of_one(run, script, patch, problem):
 
 
 @pytest.mark.parametrize(
-    ("setting", "fix"), [("none", "Remove that setting"), ("bash", "Set it to auto"), ("docker --context=absent", "apt install docker.io")]
+    ("setting", "fix"),
+    [("none", "Remove that setting"), ("bash", "Set it to auto"), ("docker --context=absent", "apt install docker.io")],
 )
 def test_without_a_sandbox_the_message_gives_the_fix(settings, monkeypatch, setting, fix):
     settings.SANDBOX = setting

@@ -72,7 +72,9 @@ def test_node_with_a_dependency_a_workspace_and_a_build(history, bubblewrap):
         }
     )
     symptom = Symptom(kind="output", text="false")
-    check = Check(language="node", script="const even = require('even')\neven(4)", symptom=symptom, expected_output="true")
+    check = Check(
+        language="node", script="const even = require('even')\neven(4)", symptom=symptom, expected_output="true"
+    )
     log = []
     workshop = Workshop(made.checkout, bubblewrap, Environment.of(project_of(made)))
     done = workshop.check(check, made.head, Watcher(log.append))

@@ -26,26 +26,42 @@ def investigate(made, sandbox, version):
 
 @pytest.mark.parametrize(
     ("story", "version", "first_bad"),
-    [(".....xxxx", "1.1", 5), (".xxxxxxxx", "", 1), ("........x", "v1.1.0", 8), ("...?.xxxx", "", 5), ("....?xxxx", "", None)],
+    [
+        (".....xxxx", "1.1", 5),
+        (".xxxxxxxx", "", 1),
+        ("........x", "v1.1.0", 8),
+        ("...?.xxxx", "", 5),
+        ("....?xxxx", "", None),
+    ],
 )
 def test_bisecting_to_the_first_bad_commit(history, bubblewrap, story, version, first_bad):
     made, commits = grown(history, story, {0: "v1.0.0", 6: "v1.1.0"})
     attempt, facts = investigate(made, bubblewrap, version)
-    assert (attempt.finding.verdict, facts["repeats"], facts["flaky"]) == ("reproduced", {"reproduced": 5, "of": 5}, False)
+    assert (attempt.finding.verdict, facts["repeats"], facts["flaky"]) == (
+        "reproduced",
+        {"reproduced": 5, "of": 5},
+        False,
+    )
     assert facts["first_bad"] == (first_bad and commits[first_bad])
 
 
 def test_already_fixed_is_not_cannot_reproduce(history, bubblewrap):
     made, commits = grown(history, ".xxx..", {0: "lib-1.0", 1: "lib-2.0"})
     attempt, facts = investigate(made, bubblewrap, "2.0.0")
-    assert (attempt.finding.verdict, facts["fixed_since"], facts["fixed_by"]) == ("not_reproduced", "lib-2.0", commits[4])
+    assert (attempt.finding.verdict, facts["fixed_since"], facts["fixed_by"]) == (
+        "not_reproduced",
+        "lib-2.0",
+        commits[4],
+    )
     assert "fixed_since" not in investigate(made, bubblewrap, "1.0")[1]
 
 
 def test_a_flaky_symptom_is_reproduced_and_not_bisected(history, bubblewrap):
     made, commits = grown(history, ".x", {0: "v1.0"})
     workshop, turns = Workshop(made.checkout, bubblewrap), cycle(commits)
-    investigation = Investigation(made.checkout, lambda _, watcher: workshop.check(CHECK, next(turns), watcher), Watcher())
+    investigation = Investigation(
+        made.checkout, lambda _, watcher: workshop.check(CHECK, next(turns), watcher), Watcher()
+    )
     attempt, facts = investigation.carry_out(made.head, Plan.of(made.checkout, made.head, ""))
     assert attempt.finding.verdict == "reproduced"
     assert facts == {"repeats": {"reproduced": 2, "of": 5}, "flaky": True, "runs": []}
