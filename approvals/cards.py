@@ -1,0 +1,183 @@
+"""Making cards and moving them between states. Decisions by people are in `decisions`."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Min, Q
+from django.utils import timezone
+from pydantic import ValidationError
+
+from approvals.effects.base import Basis, Effect
+from approvals.models import IN_DOUBT, OPEN_STATES, Card, CardState, Review
+from approvals.outbound import DISCLOSURES, disclosed, text_check, text_clean
+from approvals.signals import card_replaced, card_settled
+from approvals.subjects import Subjects, issue_basis
+from memory.db import storable, workers_wake, writing
+from memory.errors import GardenerError
+from memory.leases import lease_revoked
+from memory.models import Issue, Repository
+
+
+class NotProposed(GardenerError):
+    """The same effect was denied, or is already on a card, and the subject has not changed since."""
+
+
+def review_for(repository: Repository, subject: Issue | str, *, title: str = "") -> Review:
+    """The review of an issue or pull request, or of any other subject by a name that is not a number."""
+    number, title = (subject.number, subject.title) if isinstance(subject, Issue) else (None, title)
+    key = str(number or subject)
+    if review := repository.reviews.filter(key=key).first():
+        return review
+    with writing():
+        return repository.reviews.get_or_create(key=key, defaults={"number": number, "title": title})[0]
+
+
+def review_update(review: Review, **changes: Any) -> None:
+    """Set `priority`, `attention` or `snoozed_until`, and count the cards again."""
+    with writing():
+        row = Review.objects.filter(pk=review.pk)
+        attention, since = row.values_list("attention", "waiting_since").get()
+        needing = review.cards.filter(state__in=[CardState.PENDING, CardState.UNCONFIRMED])
+        found = needing.aggregate(pending=Count("id", filter=Q(state=CardState.PENDING)), since=Min("created_at"))
+        now = timezone.now()
+        waiting_since = found["since"] or ((since or now) if changes.get("attention", attention) else None)
+        changes |= {"pending": found["pending"], "waiting_since": waiting_since, "changed_at": now}
+        row.update(**changes)
+    vars(review).update(changes)
+
+
+def effect_revise(effect: Effect, changes: dict[str, Any]) -> Effect:
+    try:
+        return type(effect).model_validate(effect.model_dump() | changes)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise GardenerError(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+
+
+def card_draft(
+    *,
+    review: Review,
+    effect: Effect,
+    author: str,
+    by_person: bool = False,
+    rationale: str = "",
+    name: str = "",
+    references: dict[str, Any] | None = None,
+    may_mention: Collection[str] = (),
+    disclosure: str | None = None,
+) -> Card:
+    """An unsaved card with its text cleaned and its basis read. It may ask GitHub: call it outside transactions."""
+    clean = text_check if by_person else partial(text_clean, may_mention=may_mention)
+    texts = {field: clean(text) for field in effect.public_text if (text := getattr(effect, field))}
+    if not by_person and (field := effect.disclosed_in) in texts:
+        line = DISCLOSURES.get(author, DISCLOSURES["claude"]) if disclosure is None else disclosure
+        texts[field] = disclosed(texts[field], line)
+    effect = effect_revise(effect, texts)
+
+    # Where an earlier card will supply a whole field, what this one depends on does not exist yet.
+    subjects, basis = Subjects(review.repository), {}
+    if all("placeholders" in reference for reference in (references or {}).values()):
+        effect.verify(subjects)
+        basis = effect.basis(subjects)
+    return Card(
+        repository=review.repository,
+        review=review,
+        kind=effect.kind,
+        payload=effect.payload,
+        author=author,
+        by_person=by_person,
+        rationale=storable(rationale),
+        name=name,
+        references=references or {},
+        basis=basis,
+        intent=_intent(review, effect, basis),
+    )
+
+
+def _intent(review: Review, effect: Effect, basis: Basis) -> str:
+    issue = review.repository.issues.filter(number=review.number).first() if review.number else None
+    subject = [basis, issue_basis(issue, comments=True) if issue else {}]
+    return hashlib.sha256(json.dumps([effect.intent(), subject], sort_keys=True).encode()).hexdigest()
+
+
+def card_offer(card: Card, *, after: Sequence[Card] = (), asked: bool = False) -> Card:
+    """Put a drafted card in the queue, to be applied only once those in `after` are.
+
+    `asked` says that a maintainer wants it, whatever was decided before.
+    """
+    with writing():
+        if not (asked or card.by_person):
+            _refuse_repeat(card, after)
+        card.save()
+        card.after.set(earlier := [each.latest() for each in after])
+        review_update(card.review)
+        if any(each.settled and each.state != CardState.APPLIED for each in earlier):
+            card_settle(card, CardState.WITHDRAWN, reason="It depends on a card that was not applied.")
+    return card
+
+
+def _refuse_repeat(card: Card, after: Sequence[Card]) -> None:
+    twins = card.review.cards.filter(intent=card.intent)
+    if twins.filter(state=CardState.DENIED).exists():
+        raise NotProposed("A maintainer denied this, and the subject has not changed since.")
+    if not after and twins.filter(state__in=OPEN_STATES, payload=card.payload).exists():
+        raise NotProposed("This is already on a card.")
+
+
+def card_replace(old: Card, new: Card, *, reason: str) -> Card:
+    """Withdraw `old`, giving its place among the review's cards and in its run to the unsaved `new`."""
+    with writing():
+        new.replaces, new.name, new.references = old, old.name, old.references
+        new.save()
+        new.after.set(old.after.all())
+        new.dependents.set(old.dependents.all())
+        old.dependents.clear()
+        card_replaced.send(sender=None, old=old, new=new)
+        card_settle(old, CardState.WITHDRAWN, reason=reason)
+    return new
+
+
+def card_offer_again(card: Card, basis: Basis) -> Card:
+    """The subject moved, so the same effect needs a new approval from someone who has seen how."""
+    changed = [name for name in card.basis | basis if card.basis.get(name) != basis.get(name)]
+    new = Card(
+        **{field: getattr(card, field) for field in ("repository", "review", "kind", "payload")},
+        **{field: getattr(card, field) for field in ("author", "by_person", "rationale")},
+        basis=basis,
+        intent=_intent(card.review, card.effect, basis),
+        moved={name: [card.basis.get(name, ""), basis.get(name, "")] for name in changed},
+    )
+    return card_replace(card, new, reason="The subject changed on GitHub after this card was made.")
+
+
+def card_withdraw(card: Card, *, reason: str) -> bool:
+    """Take a card back, killing its command if it runs. A write that may have been sent is past withdrawing."""
+    with writing():
+        card.refresh_from_db()
+        if card.state not in (CardState.PENDING, CardState.APPROVED):
+            return False
+        if card.attempts.filter(outcome__in=IN_DOUBT).exists() and not card.effect.command:
+            return False
+        card_settle(card, CardState.WITHDRAWN, reason=reason)
+    return True
+
+
+def card_move(card: Card, state: str, **changes: Any) -> None:
+    """Inside `writing`, once the caller knows that the move is allowed. It ends any lease on the card."""
+    Card.objects.filter(pk=card.pk).update(state=state, **changes, **lease_revoked())
+    vars(card).update(changes, state=state)
+    review_update(card.review)
+    workers_wake()
+
+
+def card_settle(card: Card, state: str, **changes: Any) -> None:
+    """Move a card to where it ends. Unless that is applied, the cards that depend on it go too."""
+    card_move(card, state, due_at=None, **changes)
+    transaction.on_commit(lambda: card_settled.send_robust(sender=None, card=card))
+    if state != CardState.APPLIED:
+        for dependent in card.dependents.all():
+            card_withdraw(dependent, reason=f"It depends on a card that was {state}.".replace("was failed", "failed"))

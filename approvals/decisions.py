@@ -1,0 +1,122 @@
+"""What people do to cards. `user` is None for the local operator, at the command line."""
+
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+
+from approvals.cards import card_draft, card_move, card_offer, card_replace, card_settle, effect_revise
+from approvals.effects.base import Effect
+from approvals.models import IN_DOUBT, Attempt, Card, CardState, Decision, Review
+from memory.db import storable, writing
+from memory.errors import GardenerError
+from memory.models import Role
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
+OPERATOR = "operator"
+
+
+class AlreadyDecided(GardenerError):
+    pass
+
+
+def _name(user: "User | None") -> str:
+    return user.get_username() if user else OPERATOR
+
+
+def _record(card: Card, action: str, user: "User | None", note: str = "") -> None:
+    if user and not user.is_superuser:
+        roles = user.memberships.filter(repository_id=card.repository_id, role__gte=Role.APPROVER)
+        if not roles.exists():
+            raise PermissionDenied
+    card.decisions.create(action=action, user=user, name=_name(user), note=note)
+
+
+def _expect(card: Card, *states: str) -> None:
+    if card.state not in states:
+        by = f" by {card.decided_by}" if card.state in (CardState.APPROVED, CardState.DENIED) else ""
+        raise AlreadyDecided(f"Card {card.pk} is {card.state}{by}. {card.reason}".strip())
+
+
+def card_approve(*, card: Card, user: "User | None", hold: float = 0) -> Card:
+    """Approving again changes nothing. It can be undone for `hold` seconds."""
+    with writing():
+        card.refresh_from_db()
+        if card.state not in (CardState.APPROVED, CardState.APPLIED):
+            _expect(card, CardState.PENDING)
+            _decide(card, Decision.Action.APPROVE, CardState.APPROVED, user, hold)
+    return card
+
+
+def card_deny(*, card: Card, user: "User | None", note: str = "", hold: float = 0) -> Card:
+    with writing():
+        card.refresh_from_db()
+        if card.state != CardState.DENIED:
+            _expect(card, CardState.PENDING)
+            _decide(card, Decision.Action.DENY, CardState.DENIED, user, hold, storable(note).strip())
+            if not hold:
+                card_settle(card, CardState.DENIED)
+    return card
+
+
+def _decide(card: Card, action: str, state: str, user: "User | None", hold: float, note: str = "") -> None:
+    _record(card, action, user, note)
+    now = timezone.now()
+    card_move(card, state, decided_by=_name(user), decided_at=now, note=note, due_at=now + timedelta(seconds=hold))
+
+
+def card_undo(*, card: Card, user: "User | None") -> Card:
+    """Take back an approval that has not been acted on, or a denial that is still held."""
+    with writing():
+        card.refresh_from_db()
+        sent = card.attempts.exclude(outcome=Attempt.Outcome.NOTHING).exists()
+        if card.state not in (CardState.APPROVED, CardState.DENIED) or card.due_at is None or sent:
+            raise AlreadyDecided("It is too late to undo that.")
+        _record(card, Decision.Action.UNDO, user)
+        card_move(card, CardState.PENDING, decided_by="", decided_at=None, note="", reason="", due_at=None)
+    return card
+
+
+def card_edit(*, card: Card, user: "User | None", text: str) -> Card:
+    """A new pending card with the maintainer's own text, in place of this one."""
+    if not card.effect.public_text:
+        raise GardenerError("This card has no text to edit.")
+    effect = effect_revise(card.effect, {card.effect.public_text[0]: text})
+    new = card_draft(review=card.review, effect=effect, author=_name(user), by_person=True, references=card.references)
+    if new.payload == card.payload:
+        return card
+    new.basis, new.intent, new.rationale = card.basis, card.intent, card.rationale
+    with writing():
+        card.refresh_from_db()
+        _expect(card, CardState.PENDING)
+        _record(card, Decision.Action.EDIT, user)
+        return card_replace(card, new, reason=f"Edited by {_name(user)}.")
+
+
+def card_compose(*, review: Review, effect: Effect, user: "User | None") -> Card:
+    """A pending card that a maintainer wrote: their own reply, label or close, or a revert."""
+    return card_offer(card_draft(review=review, effect=effect, author=_name(user), by_person=True))
+
+
+def card_resend(*, card: Card, user: "User | None") -> Card:
+    """A person has looked, and accepts that an unconfirmed write could now happen twice."""
+    with writing():
+        card.refresh_from_db()
+        _expect(card, CardState.UNCONFIRMED)
+        _record(card, Decision.Action.RESEND, user)
+        card.attempts.filter(outcome__in=IN_DOUBT).update(outcome=Attempt.Outcome.WAIVED)
+        card_move(card, CardState.APPROVED, reason="", due_at=timezone.now())
+    return card
+
+
+def card_dismiss(*, card: Card, user: "User | None") -> Card:
+    """Stop looking for an unconfirmed write."""
+    with writing():
+        card.refresh_from_db()
+        _expect(card, CardState.UNCONFIRMED)
+        _record(card, Decision.Action.DISMISS, user)
+        card_settle(card, CardState.FAILED, reason=f"Never confirmed on GitHub; {_name(user)} ended the search.")
+    return card

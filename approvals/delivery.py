@@ -1,0 +1,165 @@
+"""Applying one claimed card at most once: record the attempt, send, and look before ever sending again."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+
+from approvals.cards import card_move, card_offer_again, card_settle, review_update
+from approvals.effects.base import Effect, Outputs
+from approvals.models import IN_DOUBT, OPEN_STATES, Attempt, Card, CardState
+from approvals.references import effect_filled
+from approvals.sending import Sending
+from memory.errors import GardenerError
+from memory.tracker.errors import Gone, NoAnswer, RateLimited, ServerError, Unavailable
+
+logger = logging.getLogger(__name__)
+Outcome = Attempt.Outcome
+MOST_SENDS = 4
+LONGEST_PAUSE = timedelta(minutes=15)
+
+
+def card_deliver(sending: Sending) -> datetime | None:
+    """Take the card one step further. Returns when GitHub's rate limit lifts, if it was met."""
+    card = sending.card
+    try:
+        effect = effect_filled(card)
+        if not _in_doubt(sending, effect) and _still_holds(sending, effect):
+            _send(sending, effect)
+    except RateLimited as error:
+        _later(card, f"Waiting for GitHub. {error}", error.until)
+        return error.until
+    except Unavailable as error:
+        _later(card, f"Waiting for GitHub. {error}", _backed_off(card))
+    except (OperationalError, InterfaceError):
+        raise  # Nothing can be recorded; the lease runs out and another look follows.
+    except Exception as error:
+        _give_up(card, error)
+    return None
+
+
+def _in_doubt(sending: Sending, effect: Effect) -> bool:
+    """Deal with an earlier attempt whose result is not known. False means that sending is safe."""
+    card = sending.card
+    earlier = card.attempts.exclude(outcome=Outcome.NOTHING).last()
+    if earlier is None:
+        return False
+    if effect.command:
+        raise GardenerError("Its worker stopped while the command ran.")
+    looked_at = timezone.now()
+    if (outputs := effect.find(sending)) is not None:
+        _applied(sending, effect, earlier, outputs)
+        return True
+    if earlier.outcome == Outcome.WAIVED:
+        return False
+    second_look = (earlier.ended_at or earlier.started_at) + timedelta(seconds=settings.SECOND_LOOK_SECONDS)
+    if looked_at < second_look:
+        _later(card, "GitHub's answer was lost. Looking for the result before anything more is sent.", second_look)
+        return True
+    if earlier.outcome == Outcome.UNKNOWN:
+        _unconfirmed(card, "GitHub never answered, and the result is not there so far.")
+        return True
+    with card.fenced():
+        card.attempts.filter(pk=earlier.pk).update(outcome=Outcome.NOTHING)
+    if card.attempts.filter(ended_at__isnull=False).count() >= MOST_SENDS:
+        raise GardenerError(f"GitHub answered with a server error {MOST_SENDS} times. Nothing was changed.")
+    return False
+
+
+def _still_holds(sending: Sending, effect: Effect) -> bool:
+    """Whether the subject is still what the maintainer saw."""
+    card = sending.card
+    if not effect.on_github:
+        return True
+    subjects = sending.subjects
+    try:
+        basis = effect.basis(subjects) if card.basis else {}
+        number = None if card.references else card.review.number
+        needless = effect.needless(subjects.issue(number), card.basis) if number else ""
+    except Gone as error:
+        basis, needless = {}, str(error)
+    if needless or basis != card.basis:
+        with card.fenced():
+            if needless:
+                card_settle(card, CardState.WITHDRAWN, reason=needless)
+            else:
+                card_offer_again(card, basis)
+        return False
+    effect.verify(subjects)
+    return True
+
+
+def _send(sending: Sending, effect: Effect) -> None:
+    card, marker = sending.card, sending.marker
+    with card.fenced(reason=""):
+        attempt = card.attempts.create(marker=marker)
+        review_update(card.review)
+    try:
+        outputs = effect.apply(sending)
+    except (ServerError, NoAnswer) as error:
+        if isinstance(error, ServerError):
+            _conclude(attempt, outcome=Outcome.ENDED, ended_at=timezone.now())
+        _later(card, f"{error} Looking for the result.", timezone.now())
+    except GardenerError:
+        _conclude(attempt, outcome=Outcome.NOTHING)
+        raise
+    else:
+        _applied(sending, effect, attempt, outputs)
+
+
+def _conclude(attempt: Attempt, **changes: object) -> None:
+    with attempt.card.fenced():
+        Attempt.objects.filter(pk=attempt.pk).update(**changes)
+
+
+def _applied(sending: Sending, effect: Effect, attempt: Attempt, outputs: Outputs) -> None:
+    card, changes = sending.card, effect.basis_after(outputs)
+    with card.fenced():
+        card.attempts.filter(pk=attempt.pk).update(outcome=Outcome.APPLIED)
+        card_settle(card, CardState.APPLIED, outputs=outputs, applied_at=timezone.now(), reason="")
+        for sibling in card.review.cards.filter(state__in=OPEN_STATES) if changes else []:
+            # Only from the value that this card saw: a sibling made before somebody else's change stays stale.
+            ours = {name for name in changes.keys() & sibling.basis.keys() if _agrees(card, sibling, name)}
+            Card.objects.filter(pk=sibling.pk).update(basis=sibling.basis | {name: changes[name] for name in ours})
+    if effect.on_github and card.review.number:
+        with suppress(GardenerError):  # Pages show the write at once; otherwise the next sync brings it.
+            sending.subjects.issue(card.review.number)
+
+
+def _agrees(card: Card, sibling: Card, name: str) -> bool:
+    return bool(card.basis.get(name, sibling.basis[name]) == sibling.basis[name])
+
+
+def _later(card: Card, reason: str, due_at: datetime) -> None:
+    with card.fenced():
+        card_move(card, card.state, due_at=due_at, reason=reason if card.state == CardState.APPROVED else card.reason)
+
+
+def _backed_off(card: Card) -> datetime:
+    """The longer it has taken so far, the longer the next pause."""
+    now = timezone.now()
+    pause = max((now - (card.decided_at or now)) / 2, timedelta(seconds=settings.SECOND_LOOK_SECONDS / 4))
+    return now + min(pause, LONGEST_PAUSE)
+
+
+def _unconfirmed(card: Card, reason: str) -> None:
+    with card.fenced():
+        reason += " Gardener keeps looking, and only a person can send it again."
+        card_move(card, CardState.UNCONFIRMED, reason=reason, due_at=_backed_off(card))
+
+
+def _give_up(card: Card, error: Exception) -> None:
+    if not isinstance(error, GardenerError):
+        logger.exception("Card %s met an unexpected error", card.pk)
+    reason = str(error) if isinstance(error, GardenerError) else f"Unexpected {type(error).__name__}; see the log."
+    command = card.kind == "bash"
+    if not command and card.attempts.filter(outcome__in=IN_DOUBT).exists():
+        _unconfirmed(card, reason)
+        return
+    with card.fenced():
+        card_settle(card, CardState.FAILED, reason=reason)
+        if not command:  # A command's failure is reported by its run.
+            review_update(card.review, attention=f"An approved card failed: {reason}")

@@ -1,0 +1,97 @@
+"""What an effect kind declares: its payload, what it depends on, how to apply and find it, and how its card looks."""
+
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from memory.models import Issue
+
+if TYPE_CHECKING:
+    from approvals.sending import Sending
+    from approvals.subjects import Subjects
+
+KINDS: dict[str, type["Effect"]] = {}
+# GitHub takes 65,536 characters, of which the hidden marker needs some.
+Body = Annotated[str, Field(min_length=1, max_length=65_400, pattern=r"\S")]
+Number = Annotated[int, Field(gt=0, lt=2**31)]
+
+Basis = dict[str, str]  # readable name ("#12 title") to value; a card offered again shows the differences
+Outputs = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One piece of a card's face."""
+
+    title: str
+    text: str
+    form: Literal["text", "markdown", "label", "script", "diff", "warning"] = "text"
+    language: str = ""
+
+
+class Effect(BaseModel):
+    """The fields are the payload, stored under their camelCase names. A subclass with a `kind` is registered."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, extra="forbid", frozen=True)
+
+    kind: ClassVar[str]
+    outputs: ClassVar[tuple[str, ...]] = ()
+    # Fields that will be read in public. The cleaner handles them, and the first is the one that a maintainer edits.
+    public_text: ClassVar[tuple[str, ...]] = ()
+    # The field that ends with the disclosure line.
+    disclosed_in: ClassVar[str | None] = None
+    # False for an effect that writes nothing to GitHub, and so takes no turn in the outbox's pace.
+    on_github: ClassVar[bool] = True
+    # True for a command: withdrawing its card kills it, and if its worker dies it has failed.
+    command: ClassVar[bool] = False
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "kind" in vars(cls):
+            KINDS[cls.kind] = cls
+
+    @property
+    def payload(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+    def summary(self) -> str:
+        """A few words for lists, such as "Add label bug"."""
+        raise NotImplementedError
+
+    def parts(self, basis: Basis) -> list[Part]:
+        """All that a person needs to judge it."""
+        return []
+
+    def basis(self, subjects: "Subjects") -> Basis:
+        """What the approval depends on. Read when proposing and again before the write; a difference voids it."""
+        return {}
+
+    def basis_after(self, outputs: Outputs) -> Basis:
+        """The entries that applying this changes, so that our own write does not void the cards beside it."""
+        return {}
+
+    def verify(self, subjects: "Subjects") -> None:
+        """Raise GardenerError if it must not be done. Asked when proposing and again before the write."""
+
+    def needless(self, issue: Issue, basis: Basis) -> str:
+        """Why the review's issue, as it now stands, leaves nothing to do; empty if it does not."""
+        return ""
+
+    def intent(self) -> str:
+        """Equal for two effects when denying one denies the other."""
+        return json.dumps([self.kind, self.payload], sort_keys=True)
+
+    def apply(self, sending: "Sending") -> Outputs:
+        """Do it. Where that takes several requests, all but the last must be harmless to repeat."""
+        raise NotImplementedError
+
+    def find(self, sending: "Sending") -> Outputs | None:
+        """What `apply` would have returned, if an attempt whose answer was lost did take effect."""
+        return None
+
+    def opposite(self, outputs: Outputs) -> "Effect | None":
+        """What "revert" proposes."""
+        return None

@@ -1,0 +1,159 @@
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from memory.leases import Leased
+from memory.models import Repository
+from memory.models.repositories import token_make
+
+if TYPE_CHECKING:
+    from approvals.effects.base import Effect
+
+
+class Review(models.Model):
+    """The cards about one issue, pull request or other subject, shown and decided together."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="reviews")
+    key = models.CharField(max_length=200, help_text="The issue's number, or a name for a subject without one.")
+    number = models.PositiveIntegerField(null=True)
+    title = models.TextField(default="")
+    priority = models.SmallIntegerField(default=0, help_text="Higher comes first.")
+    attention = models.TextField(default="", help_text="Why a person is needed even without a card. Never public.")
+    snoozed_until = models.DateTimeField(null=True)
+
+    # Derived from the cards whenever one changes, so that the queue reads one table.
+    pending = models.PositiveIntegerField(default=0)
+    waiting_since = models.DateTimeField(null=True, help_text="Set while the review needs a person.")
+    changed_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="review_unique")]
+        indexes = [
+            models.Index(
+                fields=["-priority", "waiting_since"], condition=Q(waiting_since__isnull=False), name="review_queue"
+            )
+        ]
+
+
+class CardState(models.TextChoices):
+    PENDING = "pending"
+    APPROVED = "approved"
+    APPLIED = "applied"
+    FAILED = "failed"
+    UNCONFIRMED = "unconfirmed"
+    DENIED = "denied"
+    WITHDRAWN = "withdrawn"
+
+
+OPEN_STATES = [CardState.PENDING, CardState.APPROVED, CardState.UNCONFIRMED]
+
+
+class Card(Leased):
+    """One proposed effect. `kind`, `payload` and `references` never change."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="cards")
+    review = models.ForeignKey(Review, models.CASCADE, related_name="cards")
+    kind = models.CharField(max_length=60)
+    payload = models.JSONField()
+    author = models.CharField(max_length=150, help_text="The analyst (rules, claude) or the person who wrote it.")
+    by_person = models.BooleanField(default=False)
+    rationale = models.TextField(default="")
+    token = models.CharField(max_length=16, default=token_make)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    name = models.CharField(max_length=100, default="", help_text="What later cards' references call this one.")
+    references = models.JSONField(default=dict)
+    after = models.ManyToManyField("self", symmetrical=False, related_name="dependents")
+
+    basis = models.JSONField(default=dict, help_text="What the effect depends on, as the maintainer sees it.")
+    intent = models.CharField(max_length=64, default="", help_text="Equal for one effect on an unchanged subject.")
+    replaces = models.OneToOneField("self", models.SET_NULL, null=True, related_name="replacement")
+    moved = models.JSONField(default=dict, help_text="On a card offered again: {what: [before, after]}.")
+
+    state = models.CharField(max_length=12, choices=CardState, default=CardState.PENDING)
+    reason = models.TextField(default="", help_text="Why it is waiting, failed or was withdrawn.")
+    decided_by = models.CharField(max_length=150, default="")
+    decided_at = models.DateTimeField(null=True)
+    note = models.TextField(default="")
+    due_at = models.DateTimeField(null=True, help_text="When the outbox next looks at it.")
+    outputs = models.JSONField(default=dict)
+    applied_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [
+            models.Index(fields=["repository", "state"]),
+            models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="card_due"),
+        ]
+
+    @cached_property
+    def effect(self) -> "Effect":
+        from approvals.effects import effect_load
+
+        return effect_load(self.kind, self.payload)
+
+    @property
+    def settled(self) -> bool:
+        """Nothing more will happen to it. A denial that can still be undone is not yet settled."""
+        return self.state not in OPEN_STATES and self.due_at is None
+
+    def latest(self) -> "Card":
+        """This card, or the last of those that replaced it."""
+        replacement = Card.objects.filter(replaces=self).first()
+        return replacement.latest() if replacement else self
+
+
+class Decision(models.Model):
+    """Who decided what, and when. Append-only."""
+
+    class Action(models.TextChoices):
+        APPROVE = "approve"
+        DENY = "deny"
+        EDIT = "edit"
+        UNDO = "undo"
+        RESEND = "resend"
+        DISMISS = "dismiss"
+
+    card = models.ForeignKey(Card, models.CASCADE, related_name="decisions")
+    action = models.CharField(max_length=10, choices=Action)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    name = models.CharField(max_length=150)
+    note = models.TextField(default="")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Attempt(models.Model):
+    """Written before anything is sent, so that a crash leaves a trace of what may have happened."""
+
+    class Outcome(models.TextChoices):
+        UNKNOWN = "unknown", "No answer: it may still take effect"
+        ENDED = "ended", "Ended with a server error: it may have taken effect"
+        NOTHING = "nothing", "Known to have done nothing"
+        WAIVED = "waived", "A person chose to send again"
+        APPLIED = "applied"
+
+    card = models.ForeignKey(Card, models.CASCADE, related_name="attempts")
+    marker = models.CharField(max_length=100, db_index=True)
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.UNKNOWN)
+    started_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+IN_DOUBT = [Attempt.Outcome.UNKNOWN, Attempt.Outcome.ENDED]
+
+
+class Lane(Leased):
+    """One account's turn to write. GitHub asks for writes one at a time, a second apart."""
+
+    account = models.CharField(max_length=700, unique=True)
+    free_at = models.DateTimeField(default=timezone.now)

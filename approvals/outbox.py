@@ -1,0 +1,98 @@
+"""Choosing the next approved card: in order, after those it depends on, and at GitHub's pace across all workers."""
+
+import threading
+from contextlib import ExitStack, suppress
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from approvals.cards import card_settle
+from approvals.delivery import card_deliver
+from approvals.models import Card, CardState, Lane
+from approvals.sending import Sending
+from memory.db import workers_wake, writing
+from memory.leases import LeaseLost, unleased
+
+# Commands are slow, and must leave threads for everything else.
+_command_slots = threading.BoundedSemaphore(max(1, settings.WORKER_THREADS // 3))
+
+
+def cards_in_outbox() -> QuerySet[Card]:
+    """Cards that need a worker, not a person, for their next step."""
+    blockers = Card.after.through.objects.filter(from_card=OuterRef("pk")).exclude(to_card__state=CardState.APPLIED)
+    return Card.objects.filter(due_at__isnull=False).exclude(Exists(blockers), state=CardState.APPROVED)
+
+
+def outbox_step() -> bool:
+    """Take one due card a step further; False if there is none to take."""
+    due = cards_in_outbox().filter(unleased(), due_at__lte=timezone.now()).order_by("due_at", "id")
+    passed: set[tuple[int, str]] = set()
+    for pk, repository_id, kind, state in due.values_list("pk", "repository_id", "kind", "state"):
+        if state == CardState.DENIED:
+            _denial_settle(pk)
+            return True
+        if (repository_id, kind) not in passed:
+            card = due.select_related("repository", "review").filter(pk=pk).first()
+            if card and _take(card):
+                return True
+            if card:
+                passed.add((repository_id, kind))
+    return False
+
+
+def _denial_settle(pk: int) -> None:
+    with writing():
+        if card := Card.objects.filter(pk=pk, state=CardState.DENIED, due_at__lte=timezone.now()).first():
+            card_settle(card, CardState.DENIED)
+
+
+def _take(card: Card) -> bool:
+    with suppress(LeaseLost), ExitStack() as held:
+        lane = None
+        if card.effect.command:
+            if not _command_slots.acquire(blocking=False):
+                return False
+            held.callback(_command_slots.release)
+        elif card.effect.on_github and (lane := _lane_free(card)) is None:
+            return False
+        with writing():
+            if not _claim(card, lane):
+                return False
+            workers_wake()  # There may be more, for another thread.
+        cancelled = held.enter_context(card.kept_alive())
+        if lane:
+            _deliver_in_turn(Sending(card, cancelled), lane)
+        else:
+            card_deliver(Sending(card, cancelled))
+    return True
+
+
+def _lane_free(card: Card) -> Lane | None:
+    account = f"{card.repository.login} at {card.repository.api_url}"
+    lane = Lane.objects.get_or_create(account=account)[0]
+    now = timezone.now()
+    held = lane.lease_expires_at is not None and lane.lease_expires_at > now
+    return None if held or lane.free_at > now + timedelta(seconds=settings.WRITE_PACE_SECONDS) else lane
+
+
+def _claim(card: Card, lane: Lane | None) -> bool:
+    if lane and not lane.claim():
+        return False
+    if card.claim():
+        card.refresh_from_db(fields=["basis"])  # A sibling's write may have moved it since the card was read.
+        return True
+    if lane:
+        lane.release()
+    return False
+
+
+def _deliver_in_turn(sending: Sending, lane: Lane) -> None:
+    limited_until: datetime | None = None
+    try:
+        with lane.kept_alive():
+            sending.cancelled.wait(max(0, (lane.free_at - timezone.now()).total_seconds()))
+            limited_until = card_deliver(sending)
+    finally:
+        lane.release(free_at=limited_until or timezone.now() + timedelta(seconds=settings.WRITE_PACE_SECONDS))

@@ -1,0 +1,45 @@
+"""Reading the things that effects depend on."""
+
+from functools import cached_property
+
+from memory.models import Comment, Issue, Repository
+from memory.tracker.cache import issue_refresh
+from memory.tracker.client import Reader
+
+
+class Subjects:
+    """Issues and labels come from the cache, which is what pages show, or with `fresh` from GitHub itself."""
+
+    def __init__(self, repository: Repository, *, fresh: bool = False) -> None:
+        self.repository = repository
+        self.fresh = fresh
+        self._issues: dict[int, Issue] = {}
+
+    @cached_property
+    def github(self) -> Reader:
+        return Reader(self.repository)
+
+    def issue(self, number: int) -> Issue:
+        if number not in self._issues:
+            cached = None if self.fresh else self.repository.issues.filter(number=number, gone=False).first()
+            usable = cached if cached and (cached.comments_read or not cached.comment_count) else None
+            self._issues[number] = usable or issue_refresh(self.github, number)
+        return self._issues[number]
+
+    def labels(self) -> list[str]:
+        if self.fresh:
+            return [label["name"] for label in self.github.each(f"{self.repository.path}/labels")]
+        return list(self.repository.labels.values_list("name", flat=True))
+
+
+def comment_key(issue: Issue, comment: Comment) -> str:
+    return f"#{issue.number} comment {comment.github_id}"
+
+
+def issue_basis(issue: Issue, *, comments: bool) -> dict[str, str]:
+    """Never `updated_at`, labels, or comments by us or by bots: none of those changes what was approved."""
+    basis = {f"#{issue.number} {name}": getattr(issue, name) for name in ("title", "body", "state")}
+    if comments and issue.comment_count:
+        people = issue.comments.filter(ours=False, by_bot=False)
+        basis |= {comment_key(issue, comment): comment.body for comment in people}
+    return basis

@@ -1,0 +1,58 @@
+"""Following the issue cache: telling our own comments from people's, and withdrawing cards that became needless."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from approvals.models import Attempt, Card, CardState
+from approvals.sending import MARKER
+from memory.db import writing
+from memory.models import Comment, Issue, Repository
+from memory.tracker.cache import IssueChange, comments_changed, comments_fetched, issues_changed
+
+
+
+@receiver(comments_fetched)
+def comments_recognise(issue: Issue, comments: list[Comment], **_: Any) -> None:
+    """With a personal token our login is also the maintainer's, so only a recorded attempt makes a comment ours."""
+    seen: set[str] = set()
+    for comment in comments:
+        if not (markers := set(MARKER.findall(comment.body)) - seen):
+            continue
+        for attempt in Attempt.objects.filter(marker__in=markers, card__repository=issue.repository_id):
+            if known := attempt.card.outputs.get("commentId"):
+                comment.ours |= known == comment.github_id
+            else:
+                comment.ours |= comment.author == issue.repository.login
+        if comment.ours:
+            seen |= markers
+
+
+@receiver(issues_changed)
+def issues_follow(repository: Repository, changes: list[IssueChange], **_: Any) -> None:
+    for change in changes:
+        if "title" in change.before:
+            with writing():
+                repository.reviews.filter(key=str(change.issue.number)).update(title=change.issue.title)
+    _needless_withdraw(repository, [change.issue for change in changes if not change.new])
+
+
+@receiver(comments_changed)
+def comments_follow(issue: Issue, **_: Any) -> None:
+    _needless_withdraw(issue.repository, [issue])
+
+
+def _needless_withdraw(repository: Repository, issues: list[Issue]) -> None:
+    """Pending cards only: the outbox asks the same of an approved card just before its write."""
+    from approvals.cards import card_withdraw  # It loads pydantic, which commands that only read do without.
+
+    by_key = {str(issue.number): issue for issue in issues}
+    pending = Card.objects.filter(review__repository=repository, review__key__in=by_key, state=CardState.PENDING)
+    for card in pending.select_related("review"):
+        issue = by_key[card.review.key]
+        if issue.gone:
+            reason = "The issue was transferred or deleted."
+        else:
+            reason = "" if card.references else card.effect.needless(issue, card.basis)
+        if reason:
+            card_withdraw(card, reason=reason)

@@ -1,0 +1,3 @@
+from gardener.cli import main
+
+main()

@@ -1,0 +1,48 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from approvals.models import Card, CardState
+from gardener.management.base import GardenerCommand
+from gardener.runs.models import Step
+from gardener.runs.work import work_follow
+from memory.db import writing
+from memory.errors import GardenerError
+
+
+class DecidingCommand(GardenerCommand):
+    """Decides all of the cards or none, then follows the work that this sets off."""
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("ids", metavar="ID", type=int, nargs="+")
+
+    def decide(self, card: Card, options: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def handle(self, *, ids: list[int], **options: Any) -> None:
+        found = Card.objects.in_bulk([pk for pk in ids if 0 < pk < 2**63])
+        if unknown := [pk for pk in ids if pk not in found]:
+            raise GardenerError(f"There is no card {unknown[0]}. `gardener cards` lists them.")
+        cards = [found[pk] for pk in sorted(found)]
+        newest = Card.objects.latest("id").pk
+        with writing():
+            for card in cards:
+                self.decide(card, options)
+        self.shown = 0
+        work_follow(list({card.repository for card in cards}), tick=lambda: self.show_output(cards))
+        self.show_output(cards)
+        self.report(cards)
+        if new := Card.objects.filter(pk__gt=newest, state=CardState.PENDING).count():
+            self.say(f"{new} new card{'s wait' if new > 1 else ' waits'}: gardener cards")
+
+    def show_output(self, cards: list[Card]) -> None:
+        for step in Step.objects.filter(card__in=cards, kind=Step.Kind.OUTPUT, pk__gt=self.shown).order_by("pk"):
+            self.say(step.text)
+            self.shown = step.pk
+
+    def report(self, cards: list[Card]) -> None:
+        for card in cards:
+            card.refresh_from_db()
+            self.say(f"{card.pk}  {card.state}  {card.effect.summary()}  {card.reason}".rstrip())
+        if troubled := [card for card in cards if card.state in (CardState.FAILED, CardState.UNCONFIRMED)]:
+            raise GardenerError(f"Card {troubled[0].pk} is {troubled[0].state}. {troubled[0].reason}")

@@ -1,0 +1,32 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from gardener.management.base import GardenerCommand
+from gardener.settings import env
+from memory.errors import SetupError
+from memory.tracker.sync import repository_connect, repository_sync
+
+
+class Command(GardenerCommand):
+    help = "Connect a repository with GITHUB_TOKEN and index it. Nothing is triaged or posted."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="OWNER/NAME")
+        parser.add_argument("--api-url", default="", metavar="URL", help="for GitHub Enterprise: https://HOST/api/v3")
+        parser.add_argument("--clone-url", default="", metavar="URL", help="where to fetch the code, if not GitHub")
+
+    def handle(self, *, name: str, api_url: str, clone_url: str, **_: Any) -> None:
+        if not (token := env.str("GITHUB_TOKEN", "")):
+            raise SetupError("Set GITHUB_TOKEN to a token that can read the code and write issues.")
+        repository = repository_connect(full_name=name, token=token, api_url=api_url, clone_url=clone_url)
+        with self.progress("Indexing", "issues") as bar:
+            repository_sync(repository, progress=bar.update)
+        issues = repository.issues.filter(is_pull=False)
+        self.say(
+            f"Connected {repository} as {repository.login}: {issues.count():,} issues "
+            f"({issues.filter(state='open').count():,} open) and {repository.labels.count():,} labels."
+        )
+        if repository.sync_error:
+            self.stderr.write(f"gardener: no check can run until the code is fetched. {repository.sync_error}")
+        self.say(f"Next: gardener triage {repository} --open")

@@ -1,0 +1,43 @@
+import textwrap
+from typing import Any
+
+from django.core.management import CommandParser
+from django.db.models import F
+
+from approvals.models import Card, CardState
+from gardener.management.base import GardenerCommand
+from memory.models import Repository
+
+
+class Command(GardenerCommand):
+    help = "List the cards that wait for a decision."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="OWNER/NAME", nargs="?")
+        parser.add_argument("--all", action="store_true", dest="every", help="decided cards too")
+        parser.add_argument("--json", action="store_true", dest="as_json")
+
+    def handle(self, *, name: str | None, every: bool, as_json: bool, **_: Any) -> None:
+        cards = Card.objects.all() if every else Card.objects.filter(state=CardState.PENDING)
+        if name:
+            cards = cards.filter(repository=Repository.named(name))
+        if as_json:
+            fields = ("id", "kind", "state", "payload", "references", "author", "reason", "note", "outputs")
+            rows = cards.values(*fields, full_name=F("repository__full_name"), number=F("review__number"))
+            self.say_json([{"repository": (row := dict(each)).pop("full_name"), **row} for each in rows])
+            return
+        for card in cards.select_related("review").prefetch_related("repository"):
+            self.show(card)
+        if not cards.exists():
+            self.say("No cards." if every else "No cards are waiting.")
+
+    def show(self, card: Card) -> None:
+        subject = f"{card.repository}#{card.review.number}" if card.review.number else card.repository
+        self.say(f"{card.pk}  {card.state}  {subject}  {card.effect.summary()}  (by {card.author})")
+        lines = [card.reason] + [f"Changed on GitHub: {name}" for name in card.moved]
+        if card.state == CardState.PENDING:
+            for part in card.effect.parts(card.basis):
+                if part.form != "label":
+                    lines.append(f"{part.title}:\n{part.text}" if "\n" in part.text else f"{part.title}: {part.text}")
+        if details := "\n".join(filter(None, lines)):
+            self.say(textwrap.indent(details, "    ") + "\n\n")

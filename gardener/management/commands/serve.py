@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from gardener.management.base import GardenerCommand
+from gardener.serving import site_address, site_serve
+
+
+class Command(GardenerCommand):
+    help = "Run the site, with workers."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+        parser.add_argument("--port", default=8000, type=int, help="default: %(default)s")
+
+    def handle(self, *, host: str, port: int, **_: Any) -> None:
+        site_serve(host, port, ready=lambda: self.say(f"Gardener is at {site_address(host, port)}"))

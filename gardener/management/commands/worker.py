@@ -1,0 +1,17 @@
+from argparse import SUPPRESS
+from typing import Any
+
+from django.core.management import CommandParser
+
+from gardener.management.base import GardenerCommand
+from gardener.runs.worker import worker_run
+
+
+class Command(GardenerCommand):
+    help = "Run workers without the site."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--parent", type=int, help=SUPPRESS)
+
+    def handle(self, *, parent: int | None, **_: Any) -> None:
+        worker_run(parent=parent)

@@ -1,0 +1,1 @@
+"""The run engine: leases, steps, parking on cards, the agent loop, schedules and workers."""

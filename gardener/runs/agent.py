@@ -1,0 +1,177 @@
+"""The agent loop: ask, run tools, record, repeat. Its transcript is the run's steps, so it can park for days."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from gardener.runs import claude
+from gardener.runs.budget import OverBudget
+from gardener.runs.context import Context, jsonable
+from gardener.runs.models import Step
+from gardener.runs.services import step_add
+from memory.errors import GardenerError
+from memory.secrets import redact
+from memory.tracker.errors import Unavailable
+
+Input = TypeVar("Input", bound=BaseModel)
+CACHED = {"type": "ephemeral"}
+STOPS = {
+    "max_tokens": "The model's answer was cut off at its length limit.",
+    "refusal": "The model declined to work on this.",
+    "model_context_window_exceeded": "The work no longer fits in the model's context window.",
+    "schema_enforcement_failed": "The model could not give an answer in the required form.",
+}
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Input]):
+    """`use` gets the validated input and the call's id. A GardenerError from it goes back to the model.
+
+    It may call `ctx.propose` (keyed by the id) and `ctx.wait`: when the run resumes, it is called again.
+    A successful call of a `final` tool ends the conversation.
+    """
+
+    name: str
+    description: str
+    input: type[Input]
+    use: Callable[[Input, str], str] = lambda given, call_id: "Recorded."
+    final: bool = False
+    most_characters: int = 8_000
+
+    def schema(self) -> dict[str, Any]:
+        return {"name": self.name, "description": self.description, "input_schema": self.input.model_json_schema()}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """How a conversation ended: with a final tool's name and input, or else only with words."""
+
+    text: str
+    tool: str = ""
+    input: Any = None
+
+
+@dataclass
+class Agent:
+    """`name` identifies the conversation within its run. What was first sent is what every later turn repeats."""
+
+    ctx: Context
+    name: str
+    model: str
+    system: str
+    tools: Sequence[Tool[Any]]
+    max_tokens: int = 4_000
+    effort: str | None = None
+
+    def ask(self, prompt: str) -> Answer:
+        steps = list(self.ctx.run.steps.filter(conversation=self.name))
+        if not steps:
+            steps.append(self._prompt(prompt))
+        while True:
+            last = steps[-1]
+            if last.kind == Step.Kind.PROMPT or last.data.get("stop_reason") == "pause_turn":
+                steps.append(self._turn(steps))
+            elif answer := self._act(steps):
+                return answer
+
+    def _act(self, steps: list[Step]) -> Answer | None:
+        """Run the calls of the latest turn that have no result yet, and then end or take another turn."""
+        turn = next(step for step in reversed(steps) if step.kind == Step.Kind.MODEL)
+        stop = turn.data["stop_reason"]
+        if stop in ("end_turn", "stop_sequence"):
+            reminded = sum(step.kind == Step.Kind.PROMPT for step in steps) > 1
+            finals = " or ".join(tool.name for tool in self.tools if tool.final)
+            if reminded or not finals:
+                return Answer(turn.text)
+            steps.append(self._prompt(f"Finish by calling {finals}."))
+            return None
+        if stop != "tool_use":
+            raise GardenerError(STOPS.get(stop, f"The model stopped for a reason that Gardener does not know: {stop}."))
+
+        results = {step.data["id"]: step for step in steps[steps.index(turn) :] if step.kind == Step.Kind.TOOL}
+        for call in (block for block in turn.data["content"] if block["type"] == "tool_use"):
+            if call["id"] not in results:
+                steps.append(results.setdefault(call["id"], self._call(call)))
+            tool = self._tool(call["name"])
+            if tool and tool.final and not results[call["id"]].data["is_error"]:
+                return Answer(turn.text, tool.name, tool.input.model_validate(call["input"]))
+        steps.append(self._turn(steps))
+        return None
+
+    def _tool(self, name: str) -> Tool[Any] | None:
+        return next((tool for tool in self.tools if tool.name == name), None)
+
+    def _prompt(self, text: str) -> Step:
+        data = jsonable({"system": self.system, "model": self.model})
+        return self.ctx.step(Step.Kind.PROMPT, redact(text), data=data, conversation=self.name)
+
+    def _turn(self, steps: list[Step]) -> Step:
+        ctx, run = self.ctx, self.ctx.run
+        ctx.budget.allow_turn(run, ctx.seconds)
+        request = {
+            "model": steps[0].data["model"],
+            "max_tokens": self.max_tokens,
+            # One cache point after the part that all runs share, and one that follows the conversation.
+            "system": [{"type": "text", "text": steps[0].data["system"], "cache_control": CACHED}],
+            "cache_control": CACHED,
+            "messages": _messages(steps),
+            "tools": [tool.schema() for tool in self.tools],
+            "output_config": self.effort and {"effort": self.effort},
+        }
+        message = jsonable(claude.message_create({k: v for k, v in request.items() if v}, ctx.cancelled))
+        usage, cost = message["usage"], claude.price(request["model"], message["usage"])
+        with run.fenced(
+            turns=run.turns + 1,
+            input_tokens=run.input_tokens + claude.input_tokens(usage),
+            cached_tokens=run.cached_tokens + (usage.get("cache_read_input_tokens") or 0),
+            output_tokens=run.output_tokens + usage["output_tokens"],
+            cost=None if cost is None or run.cost is None else run.cost + cost,
+        ):
+            text = "\n".join(block["text"] for block in message["content"] if block["type"] == "text")
+            return step_add(run.pk, Step.Kind.MODEL, text, data=message, cost=cost, conversation=self.name)
+
+    def _call(self, call: dict[str, Any]) -> Step:
+        run, tool = self.ctx.run, self._tool(call["name"])
+        self.ctx.budget.allow_tool_call(run)
+        try:
+            if tool is None:
+                raise GardenerError(f"There is no tool {call['name']}.")
+            text, failed = bounded(tool.use(tool.input.model_validate(call["input"]), call["id"]), tool), False
+        except ValidationError as error:
+            text, failed = json.dumps(error.errors(include_url=False, include_input=False), default=str)[:2000], True
+        except (OverBudget, Unavailable, claude.ModelUnavailable):
+            raise
+        except GardenerError as error:
+            text, failed = str(error), True
+        text = redact(text) or "(nothing)"
+        data = {"id": call["id"], "name": call["name"], "input": call["input"], "is_error": failed}
+        with run.fenced(tool_calls=run.tool_calls + 1):
+            return step_add(run.pk, Step.Kind.TOOL, text, data=data, conversation=self.name)
+
+
+def bounded(text: str, tool: Tool[Any]) -> str:
+    """Both ends of a long result, since a command's error is at the end."""
+    if (extra := len(text) - tool.most_characters) <= 0:
+        return text
+    half = tool.most_characters // 2
+    return f"{text[:half]}\n[{extra:,} characters left out]\n{text[-half:]}"
+
+
+def _messages(steps: list[Step]) -> list[dict[str, Any]]:
+    messages: list[dict[str, Any]] = []
+    for step in steps:
+        if step.kind == Step.Kind.MODEL:
+            role, content = "assistant", step.data["content"]
+        elif step.kind == Step.Kind.TOOL:
+            result = {"tool_use_id": step.data["id"], "content": step.text, "is_error": step.data["is_error"]}
+            role, content = "user", [{"type": "tool_result", **result}]
+        else:
+            role, content = "user", [{"type": "text", "text": step.text}]
+        if messages and messages[-1]["role"] == role:
+            messages[-1]["content"] += content
+        elif content:
+            messages.append({"role": role, "content": list(content)})
+    return messages

@@ -1,0 +1,44 @@
+"""Limits on what a run may use."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import Sum
+from django.utils import timezone
+
+from gardener.runs.models import Run, Step
+from memory.errors import GardenerError
+
+
+class OverBudget(GardenerError):
+    pass
+
+
+@dataclass(frozen=True)
+class Budget:
+    turns: int = 16
+    tool_calls: int = 40
+    tokens: int = 400_000
+    seconds: float = 900
+    dollars: float = field(default_factory=lambda: settings.RUN_BUDGET_USD)
+
+    def allow_turn(self, run: Run, seconds: float) -> None:
+        for used, limit, unit in [
+            (run.turns, self.turns, "model turns"),
+            (run.input_tokens + run.output_tokens, self.tokens, "tokens"),
+            (seconds, self.seconds, "seconds"),
+            (run.cost or 0, self.dollars, "US dollars (GARDENER_RUN_BUDGET)"),
+        ]:
+            if used >= limit:
+                raise OverBudget(f"The run used its budget of {limit:,g} {unit}.")
+        if spent_since(timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)) >= settings.DAY_BUDGET_USD:
+            raise OverBudget(f"Today's budget of ${settings.DAY_BUDGET_USD:g} is spent (GARDENER_DAY_BUDGET).")
+
+    def allow_tool_call(self, run: Run) -> None:
+        if run.tool_calls >= self.tool_calls:
+            raise OverBudget(f"The run used its budget of {self.tool_calls} tool calls.")
+
+
+def spent_since(moment: datetime) -> float:
+    return Step.objects.filter(cost__isnull=False, created_at__gte=moment).aggregate(total=Sum("cost"))["total"] or 0.0

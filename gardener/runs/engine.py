@@ -1,0 +1,123 @@
+"""Claiming a run, calling its handler, and recording how that ended."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from approvals.models import OPEN_STATES
+from gardener.runs.budget import OverBudget
+from gardener.runs.context import Context, Parked, Skipped
+from gardener.runs.models import BUSY_STATES, Fault, Run, RunCard, RunState, Step
+from gardener.runs.registry import handler_for
+from gardener.runs.services import run_cards_withdraw, step_add
+from memory.db import storable, workers_wake, writing
+from memory.errors import GardenerError, SetupError
+from memory.leases import LeaseLost, unleased
+from memory.models import Repository
+from memory.secrets import redact
+from memory.tracker.errors import RateLimited, Unavailable
+
+logger = logging.getLogger(__name__)
+OUTAGE_RETRIES = 2
+MOST_SETBACKS = 10
+
+
+def runs_ready() -> QuerySet[Run]:
+    """Parked runs that have nothing left to wait for. It is derived from rows, so no missed signal strands one."""
+    unsettled = Q(card__state__in=OPEN_STATES) | Q(card__due_at__isnull=False)
+    cards = RunCard.objects.filter(unsettled, run=OuterRef("pk"), awaited=True)
+    children = Run.objects.filter(parent=OuterRef("pk"), state__in=BUSY_STATES)
+    return Run.objects.filter(~Exists(cards), Q(awaits_children=False) | ~Exists(children), state=RunState.WAITING)
+
+
+def run_step() -> bool:
+    """Take one run as far as it can go; False if there is none to take."""
+    if ready := list(runs_ready().values_list("pk", flat=True)[:100]):
+        with writing():
+            runs_ready().filter(pk__in=ready).update(state=RunState.QUEUED, urgent=True, awaits_children=False)
+    if (run := _claim()) is None:
+        return False
+    with suppress(LeaseLost), run.kept_alive() as cancelled:
+        _execute(Context(run, cancelled))
+    return True
+
+
+def _claim() -> Run | None:
+    due = Q(not_before__isnull=True) | Q(not_before__lte=timezone.now())
+    claimable = Run.objects.filter(due, unleased(), state__in=BUSY_STATES)
+    if not claimable.exists():
+        return None
+    with writing():
+        running = Run.objects.filter(~unleased(), state=RunState.RUNNING)
+        busy = dict(running.values_list("repository").annotate(Count("id")))
+        repositories = Repository.objects.filter(Exists(claimable.filter(repository=OuterRef("pk"))))
+        free = [repository for repository in repositories if busy.get(repository.pk, 0) < repository.concurrency]
+        if not free:
+            return None
+        # The least busy repository goes first, so that one backlog never holds up another repository.
+        repository = min(free, key=lambda each: busy.get(each.pk, 0))
+        run = claimable.filter(repository=repository).order_by("-urgent", "id")[0]
+        run.repository = repository
+        changes = {"started_at": run.started_at or timezone.now(), "not_before": None, "summary": ""}
+        if not run.claim(state=RunState.RUNNING, setbacks=run.setbacks + (run.state == RunState.RUNNING), **changes):
+            return None
+        workers_wake()  # There may be more, for another thread.
+    return run
+
+
+def _execute(ctx: Context) -> None:
+    run = ctx.run
+    logger.info("run=%s %s in %s", run.pk, run.kind, run.repository)
+    try:
+        if run.setbacks > MOST_SETBACKS:
+            raise SetupError("Its worker was lost too many times. Is the machine short of memory?")
+        summary = handler_for(run.kind)(ctx)
+    except Parked:
+        _leave(ctx, RunState.WAITING)
+    except Skipped as skipped:
+        _finish(ctx, RunState.SKIPPED, str(skipped))
+    except RateLimited as error:
+        _postpone(ctx, str(error), error.until)
+    except (OperationalError, InterfaceError):
+        raise  # The database is away: the lease runs out and the run is taken up again.
+    except Exception as error:
+        if isinstance(error, Unavailable) and run.setbacks < OUTAGE_RETRIES:
+            again = timezone.now() + timedelta(seconds=settings.RETRY_SECONDS * 4**run.setbacks)
+            _postpone(ctx, f"{error} Trying again shortly.", again, setbacks=run.setbacks + 1)
+        else:
+            _fail(ctx, error)
+    else:
+        _finish(ctx, RunState.COMPLETED, summary or "")
+
+
+def _leave(ctx: Context, state: str, **changes: Any) -> None:
+    ctx.run.release(state=state, seconds=ctx.seconds, **changes)
+    logger.info("run=%s %s", ctx.run.pk, state)
+
+
+def _postpone(ctx: Context, reason: str, until: datetime, **changes: Any) -> None:
+    ctx.note(reason)
+    _leave(ctx, RunState.QUEUED, summary=reason, not_before=until, **changes)
+
+
+def _finish(ctx: Context, state: str, summary: str, fault: str = "") -> None:
+    _leave(ctx, state, summary=storable(summary), fault=fault, finished_at=timezone.now())
+
+
+def _fail(ctx: Context, error: Exception) -> None:
+    if isinstance(error, GardenerError):
+        reason = redact(str(error))
+    else:
+        logger.exception("run=%s met an unexpected error", ctx.run.pk)
+        reason = redact(f"Gardener met an unexpected {type(error).__name__}: {str(error)[:300]}")
+    fault = {OverBudget: Fault.BUDGET, SetupError: Fault.SETUP, Exception: Fault.WORK}
+    with ctx.run.fenced():
+        step_add(ctx.run.pk, Step.Kind.ERROR, reason)
+        run_cards_withdraw(ctx.run, reason="Its run failed.")
+        _finish(ctx, RunState.FAILED, reason, next(name for kind, name in fault.items() if isinstance(error, kind)))

@@ -1,0 +1,29 @@
+"""What runs do when the packages below them speak."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from approvals.models import Card
+from approvals.signals import card_output, card_replaced
+from gardener.runs.models import RunCard, Step
+from gardener.runs.services import step_add
+from memory.db import work_ready
+
+
+@receiver(card_replaced)
+def replacement_follow(old: Card, new: Card, **_: Any) -> None:
+    RunCard.objects.filter(card=old).update(card=new)
+
+
+@receiver(card_output)
+def output_record(card: Card, text: str, **_: Any) -> None:
+    if proposal := RunCard.objects.filter(card=card).first():
+        step_add(proposal.run_id, Step.Kind.OUTPUT, text, card=card)
+
+
+@receiver(work_ready)
+def look_request(**_: Any) -> None:
+    from gardener.runs.queue import look_enqueue
+
+    look_enqueue()

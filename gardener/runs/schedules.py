@@ -1,0 +1,62 @@
+"""Runs that start at the times of a cron expression."""
+
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from cronsim import CronSim, CronSimError
+from django.utils import timezone
+
+from gardener.runs.models import Schedule
+from gardener.runs.services import run_start
+from memory.db import writing
+from memory.errors import GardenerError
+from memory.models import Repository
+
+
+def cron_times(cron: str, zone: str = "UTC", *, after: datetime | None = None, count: int = 1) -> list[datetime]:
+    try:
+        times = list(islice(CronSim(cron, (after or timezone.now()).astimezone(ZoneInfo(zone))), count))
+    except CronSimError as error:
+        raise GardenerError(f"{cron!r} is not a cron expression: {error}.") from None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise GardenerError(f"{zone!r} is not a time zone. Write one such as Europe/Lisbon.") from None
+    if not times:
+        raise GardenerError(f"{cron!r} never comes round.")
+    return [time.astimezone(UTC) for time in times]
+
+
+def schedule_set(
+    *,
+    repository: Repository,
+    key: str,
+    kind: str,
+    title: str,
+    cron: str,
+    zone: str = "UTC",
+    params: dict[str, Any] | None = None,
+) -> Schedule:
+    """Setting it again with the same times leaves a run that is due, due."""
+    fields = {"kind": kind, "title": title, "params": params or {}, "cron": cron, "zone": zone}
+    next_at = cron_times(cron, zone)[0]
+    with writing():
+        same = repository.schedules.filter(key=key, cron=cron, zone=zone).first()
+        fields["next_at"] = same.next_at if same else next_at
+        return repository.schedules.update_or_create(key=key, defaults=fields)[0]
+
+
+def schedules_fire(now: datetime | None = None) -> None:
+    """Start what is due: once, however many workers look and however many due times were missed."""
+    now = now or timezone.now()
+    for schedule in Schedule.objects.filter(next_at__lte=now).select_related("repository"):
+        following = cron_times(schedule.cron, schedule.zone, after=now)[0]
+        with writing():
+            if Schedule.objects.filter(pk=schedule.pk, next_at=schedule.next_at).update(next_at=following):
+                run_start(
+                    repository=schedule.repository,
+                    kind=schedule.kind,
+                    title=schedule.title,
+                    params=schedule.params | {"due_at": schedule.next_at.isoformat()},
+                    started_by="schedule",
+                )

@@ -1,0 +1,83 @@
+"""Tools that read a checkout. They read git's objects, so no path or symbolic link leads anywhere else."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from gardener.runs.agent import Tool
+from memory.errors import GardenerError
+from memory.tracker.checkout import Checkout, GitError
+
+MOST_LINES = 200
+
+
+class ListFiles(BaseModel):
+    folder: str = Field("", description="Empty for the whole repository.")
+
+
+class ReadFile(BaseModel):
+    path: str
+    first_line: int = Field(1, ge=1)
+
+
+class SearchFiles(BaseModel):
+    pattern: str = Field(description="An extended regular expression.", min_length=1, max_length=300)
+    folder: str = ""
+
+
+def _inside(path: str) -> str:
+    parts = [part for part in path.split("/") if part not in ("", ".")]
+    if path.startswith("/") or ".." in parts or "\0" in path:
+        raise GardenerError("Give a path inside the repository, from its root.")
+    return "/".join(parts)
+
+
+def _limited(lines: list[str], advice: str) -> str:
+    more = [f"[{len(lines) - MOST_LINES:,} more lines; {advice}]"] if len(lines) > MOST_LINES else []
+    return "\n".join([line[:300] for line in lines[:MOST_LINES]] + more)
+
+
+def files_list(checkout: Checkout, tree: str, folder: str) -> str:
+    prefix = f"{folder}/" if (folder := _inside(folder)) else ""
+    paths = [entry.path for entry in checkout.entries(tree) if entry.path.startswith(prefix)]
+    if len(paths) > MOST_LINES:  # Too many to show, so show one level.
+        paths = sorted({prefix + "".join(path.removeprefix(prefix).partition("/")[:2]) for path in paths})
+    return _limited(paths, "name a folder") or "There are no files there."
+
+
+def file_read(checkout: Checkout, tree: str, path: str, first_line: int = 1) -> str:
+    if (content := checkout.read(tree, _inside(path))) is None:
+        raise GardenerError(f"There is no file {path}.")
+    if b"\0" in content:
+        raise GardenerError(f"{path} is not text.")
+    lines = [f"{number} {line}" for number, line in enumerate(content.decode(errors="replace").split("\n"), 1)]
+    return _limited(lines[first_line - 1 :], "give first_line to go on")
+
+
+def files_search(checkout: Checkout, tree: str, pattern: str, folder: str = "") -> str:
+    folders = [folder] if (folder := _inside(folder)) else []
+    try:
+        found = checkout.text("grep", "-nIE", "-e", pattern.replace("\0", ""), tree, "--", *folders, ok=(0, 1))
+    except GitError:
+        raise GardenerError("That is not a valid extended regular expression.") from None
+    return _limited([line.removeprefix(f"{tree}:") for line in found.splitlines()], "narrow it") or "No match."
+
+
+def checkout_tools(checkout: Checkout, tree: str) -> list[Tool[Any]]:
+    """`tree` is the id of a commit or a tree."""
+    return [
+        Tool("list_files", "List the repository's files.", ListFiles, lambda to, _: files_list(checkout, tree, to.folder)),
+        Tool(
+            "read_file",
+            f"Read up to {MOST_LINES} numbered lines of a file.",
+            ReadFile,
+            lambda to, _: file_read(checkout, tree, to.path, to.first_line),
+            most_characters=12_000,
+        ),
+        Tool(
+            "search_files",
+            "Find the lines that match a pattern.",
+            SearchFiles,
+            lambda to, _: files_search(checkout, tree, to.pattern, to.folder),
+        ),
+    ]

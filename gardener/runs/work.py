@@ -1,0 +1,76 @@
+"""One unit of work at a time, for workers and for commands that find no worker."""
+
+import logging
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from approvals.models import CardState
+from approvals.outbox import cards_in_outbox, outbox_step
+from gardener.runs.engine import run_step, runs_ready
+from gardener.runs.models import BUSY_STATES, Chore, Run, Worker
+from gardener.runs.registry import chore_kinds
+from memory.db import workers_wake, writing
+from memory.leases import LeaseLost, unleased
+from memory.models import Repository
+
+logger = logging.getLogger(__name__)
+WORKER_SILENCE = timedelta(seconds=8)
+# A command does not sit out a longer pause, such as an hourly rate limit; the work stays queued.
+LONGEST_WAIT = timedelta(seconds=20)
+
+
+def work_step() -> bool:
+    return outbox_step() or run_step()
+
+
+def workers_alive() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=timezone.now() - WORKER_SILENCE)
+
+
+def work_left(repositories: list[Repository] | None = None) -> bool:
+    """Whether anything remains that is not waiting for a person."""
+    scope = Q(repository__in=repositories) if repositories else Q()
+    soon = timezone.now() + LONGEST_WAIT
+    # One snapshot: work passes from cards to runs and back, and must not slip between these questions.
+    with writing():
+        return (
+            cards_in_outbox().filter(scope, due_at__lte=soon).exclude(state=CardState.UNCONFIRMED).exists()
+            or Run.objects.filter(scope, state__in=BUSY_STATES).exclude(not_before__gt=soon).exists()
+            or runs_ready().filter(scope).exists()
+        )
+
+
+def work_follow(repositories: list[Repository] | None = None, *, tick: Callable[[], object] = lambda: None) -> None:
+    """Return once only waiting for people is left, doing the work here unless a worker is alive."""
+    while True:
+        if workers_alive().exists() or not work_step():
+            if not work_left(repositories):
+                return
+            time.sleep(0.1)
+        tick()
+
+
+def chore_step() -> bool:
+    """Do one chore that is due; False if there is none."""
+    host = socket.gethostname()
+    kinds = {f"{name} on {host}" if kind.each_machine else name: kind for name, kind in chore_kinds().items()}
+    rows = Chore.objects.filter(name__in=kinds)
+    if missing := kinds.keys() - set(rows.values_list("name", flat=True)):
+        Chore.objects.bulk_create([Chore(name=name) for name in missing], ignore_conflicts=True)
+    row = rows.filter(unleased(), next_at__lte=timezone.now()).order_by("next_at").first()
+    if row is None or not row.claim():
+        return False
+    workers_wake()
+    with suppress(LeaseLost), row.kept_alive():
+        try:
+            kinds[row.name].do()
+        except Exception:
+            logger.exception("The chore %s failed", row.name)
+        row.release(next_at=timezone.now() + timedelta(seconds=kinds[row.name].seconds))
+    return True

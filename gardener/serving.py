@@ -1,0 +1,71 @@
+"""The web server, and the worker process that it keeps alive beside it."""
+
+import logging
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+
+from gardener.runs.worker import GRACE_SECONDS
+from memory.errors import SetupError
+
+logger = logging.getLogger(__name__)
+
+
+def site_address(host: str, port: int) -> str:
+    """GARDENER_URL if it is set, and otherwise where the site listens."""
+    local = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
+    return os.environ.get("GARDENER_URL", f"http://{local}:{port}").rstrip("/")
+
+
+def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
+    """Serve until SIGTERM or SIGINT. `ready` is called once the port is ours, before requests are answered."""
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise SetupError(f"Cannot listen on {host}:{port} ({error}). Choose another with --host or --port.") from None
+    settings.SITE_URL = site_address(host, port)
+    # Links that other commands and the workers make must lead here too.
+    (settings.HOME / "site-url").write_text(settings.SITE_URL)
+
+    with _worker_supervised():
+        from daphne.server import Server
+
+        from gardener.asgi import application
+
+        ready()
+        domain = "INET6" if ":" in host else "INET"
+        endpoint = f"fd:fileno={listener.detach()}:domain={domain}"
+        Server(application, endpoints=[endpoint], verbosity=0, application_close_timeout=2).run()
+
+
+@contextmanager
+def _worker_supervised() -> Iterator[None]:
+    """In a process of its own: a busy thread beside the site would make every page wait for the interpreter."""
+    done = threading.Event()
+
+    def supervise() -> None:
+        while not done.is_set():
+            child = subprocess.Popen([sys.executable, "-m", "gardener", "worker", "--parent", str(os.getpid())])
+            while child.poll() is None and not done.wait(0.5):
+                pass
+            if not done.wait(1):
+                logger.warning("The worker ended with status %s; starting another", child.returncode)
+        child.terminate()
+        try:
+            child.wait(GRACE_SECONDS + 3)
+        except subprocess.TimeoutExpired:
+            child.kill()
+
+    supervisor = threading.Thread(target=supervise)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        done.set()
+        supervisor.join()

@@ -1,0 +1,91 @@
+"""Scripted model turns, streamed through the real SDK."""
+
+import itertools
+import json
+
+import pytest
+
+
+class ScriptedModel:
+    """Queue turns with `says`, `calls`, `turn` or `fails`; `requests` holds the bodies that the SDK sent.
+
+    Set `answer` to a function of the request body, returning (blocks, stop_reason), for turns past the script.
+    """
+
+    def __init__(self):
+        self.script, self.requests, self.answer = [], [], None
+        self._ids = itertools.count(1)
+
+    def call(self, name, /, **given):
+        return {"type": "tool_use", "id": f"toolu_{next(self._ids):04}", "name": name, "input": given}
+
+    def calls(self, name, /, **given):
+        return self.turn([self.call(name, **given)], "tool_use")
+
+    def says(self, text):
+        return self.turn([{"type": "text", "text": text}], "end_turn")
+
+    def turn(self, blocks, stop_reason):
+        """A stop reason of None cuts the stream short; "overloaded" ends it with an error event."""
+        self.script.append((blocks, stop_reason))
+        return self
+
+    def fails(self, status, times=3):
+        self.script += [status] * times
+        return self
+
+    def client(self):
+        import anthropic
+        import httpx2
+
+        http = httpx2.Client(transport=httpx2.MockTransport(self._respond))
+        return anthropic.Anthropic(api_key="dummy", base_url="http://127.0.0.1:9", http_client=http)
+
+    def _respond(self, request):
+        import httpx2
+
+        self.requests.append(body := json.loads(request.content))
+        if not self.script and not self.answer:
+            pytest.fail("The model was called more often than the script allows.")
+        turn = self.script.pop(0) if self.script else self.answer(body)
+        if isinstance(turn, int):
+            error = {"type": "error", "error": {"type": "api_error", "message": "scripted"}}
+            return httpx2.Response(turn, json=error, headers={"retry-after-ms": "1"})
+        events = _events(body["model"], len(request.content) // 4, *turn)
+        text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        return httpx2.Response(200, text=text, headers={"content-type": "text/event-stream"})
+
+
+def _events(model, tokens, blocks, stop_reason):
+    usage = {"input_tokens": tokens, "output_tokens": 1}
+    start = {"id": "msg_1", "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage}
+    yield {"type": "message_start", "message": start}
+    for index, block in enumerate(blocks):
+        opening, delta = block, None
+        if block["type"] == "text":
+            opening, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
+        elif block["type"] == "tool_use":
+            opening = block | {"input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        yield {"type": "content_block_start", "index": index, "content_block": opening}
+        if delta:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        if stop_reason is None:
+            return
+        yield {"type": "content_block_stop", "index": index}
+    if stop_reason == "overloaded":
+        yield {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+        return
+    spoken = {"output_tokens": len(json.dumps(blocks)) // 4}
+    yield {"type": "message_delta", "delta": {"stop_reason": stop_reason, "stop_sequence": None}, "usage": spoken}
+    yield {"type": "message_stop"}
+
+
+@pytest.fixture
+def model(monkeypatch, settings):
+    """Configures a key, and answers Gardener's model calls from a script."""
+    scripted = ScriptedModel()
+    client = scripted.client()
+    settings.MODEL_KEY = "dummy"
+    monkeypatch.setattr("gardener.runs.claude._client", lambda key, url: client)
+    return scripted
