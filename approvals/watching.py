@@ -11,7 +11,6 @@ from memory.models import Comment, Issue, Repository
 from memory.tracker.cache import IssueChange, comments_changed, comments_fetched, issues_changed
 
 
-
 @receiver(comments_fetched)
 def comments_recognise(issue: Issue, comments: list[Comment], **_: Any) -> None:
     """With a personal token our login is also the maintainer's, so only a recorded attempt makes a comment ours."""

@@ -10,7 +10,7 @@ OURS = ("gardener", "approvals", "memory")
 
 
 def main() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = os.environ.get("GARDENER_SETTINGS", "gardener.settings")
+    os.environ["DJANGO_SETTINGS_MODULE"] = "gardener.settings"
     os.umask(0o077)
     name, *arguments = sys.argv[1:] or ["help"]
     try:

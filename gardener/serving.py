@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.conf import settings
 
@@ -39,8 +40,7 @@ def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
         from gardener.asgi import application
 
         ready()
-        domain = "INET6" if ":" in host else "INET"
-        endpoint = f"fd:fileno={listener.detach()}:domain={domain}"
+        endpoint = f"fd:fileno={listener.detach()}"
         Server(application, endpoints=[endpoint], verbosity=0, application_close_timeout=2).run()
 
 
@@ -48,10 +48,13 @@ def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
 def _worker_supervised() -> Iterator[None]:
     """In a process of its own: a busy thread beside the site would make every page wait for the interpreter."""
     done = threading.Event()
+    # `-m` looks in the working folder first, so that must be the one that holds this package.
+    command = [sys.executable, "-m", "gardener", "worker", "--parent", str(os.getpid())]
+    environment = os.environ | {"GARDENER_HOME": str(settings.HOME)}
 
     def supervise() -> None:
         while not done.is_set():
-            child = subprocess.Popen([sys.executable, "-m", "gardener", "worker", "--parent", str(os.getpid())])
+            child = subprocess.Popen(command, cwd=Path(__file__).parents[1], env=environment)
             while child.poll() is None and not done.wait(0.5):
                 pass
             if not done.wait(1):

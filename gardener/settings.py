@@ -17,7 +17,8 @@ env = environ.FileAwareEnv()
 DEBUG = False
 SECRET_KEY = env.str("GARDENER_SECRET_KEY", "") or secret_load(HOME / "secret-key")
 
-SITE_URL = env.str("GARDENER_URL", "http://127.0.0.1:8000").rstrip("/")
+_last_served = (HOME / "site-url").read_text() if (HOME / "site-url").exists() else ""
+SITE_URL = env.str("GARDENER_URL", _last_served or "http://127.0.0.1:8000").rstrip("/")
 _site = urlsplit(SITE_URL)
 _loopback = ["127.0.0.1", "localhost", "[::1]"]
 ALLOWED_HOSTS = [_site.hostname, *_loopback]
@@ -36,6 +37,8 @@ DAY_BUDGET_USD = env.float("GARDENER_DAY_BUDGET", 10.0)
 # Workers
 WORKER_THREADS = env.int("GARDENER_THREADS", 6)
 LEASE_SECONDS = env.float("GARDENER_LEASE_SECONDS", 12.0)
+RETRY_SECONDS = env.float("GARDENER_RETRY_SECONDS", 2.0)
+POLL_SECONDS = env.float("GARDENER_POLL_SECONDS", 60.0)
 
 # The sandbox: auto, bubblewrap, none, or a podman or docker command with its global options
 SANDBOX = env.str("GARDENER_SANDBOX", "auto")
@@ -64,6 +67,7 @@ INSTALLED_APPS = [
     "memory",
     "approvals",
     "gardener",
+    "gardener.runs",
     "gardener.tasks",
     "gardener.desk",
 ]

@@ -17,7 +17,15 @@ from django.db.migrations.recorder import MigrationRecorder
 from memory.errors import SetupError
 
 MIGRATION_LOCK = 0x6D696772
-DJANGO_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color"}
+DJANGO_OPTIONS = {
+    "--version",
+    "--verbosity",
+    "--settings",
+    "--pythonpath",
+    "--traceback",
+    "--no-color",
+    "--force-color",
+}
 
 
 class GardenerCommand(BaseCommand):
@@ -66,7 +74,9 @@ def printable(text: str) -> str:
 def _migrations_missing() -> bool:
     """By file name alone, which takes a millisecond where loading the migrations takes hundreds."""
     applied = set(MigrationRecorder(connection).applied_migrations())
-    shipped = {(app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")}
+    shipped = {
+        (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
+    }
     if any(label in ("memory", "approvals", "runs") for label, _ in applied - shipped):
         raise SetupError("This database was written by a newer Gardener. Upgrade this one.")
     return bool(shipped - applied)

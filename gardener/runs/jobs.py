@@ -23,7 +23,9 @@ def index(ctx: Context) -> str:
         ctx.note(f"Read {read:,} issues and pull requests.")
 
     repository_sync(ctx.repository, progress=progress)
-    return f"Indexed {ctx.repository.issues.filter(is_pull=False).count():,} issues. {ctx.repository.sync_error}".strip()
+    return (
+        f"Indexed {ctx.repository.issues.filter(is_pull=False).count():,} issues. {ctx.repository.sync_error}".strip()
+    )
 
 
 @chore(seconds=5)

@@ -36,7 +36,7 @@ class Run(Leased):
     title = models.TextField(default="")
     params = models.JSONField(default=dict)
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
-    unique_key = models.CharField(max_length=300, null=True, unique=True)
+    unique_key = models.CharField(max_length=300, null=True, unique=True)  # noqa: DJ001
     started_by = models.CharField(max_length=150, default="")
 
     state = models.CharField(max_length=10, choices=RunState, default=RunState.QUEUED)

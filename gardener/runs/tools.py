@@ -66,7 +66,9 @@ def files_search(checkout: Checkout, tree: str, pattern: str, folder: str = "") 
 def checkout_tools(checkout: Checkout, tree: str) -> list[Tool[Any]]:
     """`tree` is the id of a commit or a tree."""
     return [
-        Tool("list_files", "List the repository's files.", ListFiles, lambda to, _: files_list(checkout, tree, to.folder)),
+        Tool(
+            "list_files", "List the repository's files.", ListFiles, lambda to, _: files_list(checkout, tree, to.folder)
+        ),
         Tool(
             "read_file",
             f"Read up to {MOST_LINES} numbered lines of a file.",

@@ -9,9 +9,7 @@ def connect(transactional_db, github):
     from memory.tracker.sync import repository_connect, repository_sync
 
     def connect(remote):
-        repository = repository_connect(
-            full_name=remote.path.removeprefix("/repos/"), token=github.token, api_url=github.url
-        )
+        repository = repository_connect(full_name=remote.full_name, token=github.token, api_url=github.url)
         repository_sync(repository)
         return repository
 
