@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "gardener.runs",
     "gardener.tasks",
     "gardener.desk",
+    "gardener.recall",
 ]
 
 MIDDLEWARE = [

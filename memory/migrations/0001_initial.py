@@ -181,6 +181,10 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("text", models.TextField()),
                 ("author", models.CharField(max_length=150)),
+                (
+                    "number",
+                    models.PositiveIntegerField(help_text="The issue whose denial note it came from.", null=True),
+                ),
                 ("retired_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -252,6 +256,10 @@ class Migration(migrations.Migration):
                 ("duplicate_of", models.PositiveIntegerField(null=True)),
                 ("decided_by", models.CharField(help_text="An analyst's name, or a maintainer's.", max_length=150)),
                 ("by_person", models.BooleanField(default=False, help_text="A person's ruling outranks Gardener's.")),
+                (
+                    "retired",
+                    models.BooleanField(default=False, help_text="A person said that nothing stands on this issue."),
+                ),
                 ("current", models.BooleanField(default=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -358,6 +366,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="issue",
+            index=models.Index(fields=["repository", "author"], name="memory_issu_reposit_e4d7d5_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="issue",
             index=models.Index(fields=["state", "answered", "-created_at"], name="memory_issu_state_cf6701_idx"),
         ),
         migrations.AddIndex(
@@ -383,6 +395,22 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="ruling",
             index=models.Index(fields=["repository", "current", "-id"], name="memory_ruli_reposit_03547e_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="ruling",
+            index=models.Index(
+                fields=["repository", "current", "verdict", "-id"], name="memory_ruli_reposit_497d1d_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="ruling",
+            index=models.Index(
+                fields=["repository", "current", "component", "-id"], name="memory_ruli_reposit_a97f61_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="ruling",
+            index=models.Index(fields=["repository", "number"], name="memory_ruli_reposit_63ff03_idx"),
         ),
         migrations.AddConstraint(
             model_name="ruling",

@@ -40,6 +40,7 @@ class Issue(models.Model):
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="issue_unique")]
         indexes = [
             models.Index(fields=["repository", "changed_at"]),
+            models.Index(fields=["repository", "author"]),
             models.Index(fields=["state", "answered", "-created_at"]),
             models.Index(
                 fields=["repository"],

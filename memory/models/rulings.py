@@ -21,6 +21,7 @@ class Ruling(models.Model):
     duplicate_of = models.PositiveIntegerField(null=True)
     decided_by = models.CharField(max_length=150, help_text="An analyst's name, or a maintainer's.")
     by_person = models.BooleanField(default=False, help_text="A person's ruling outranks Gardener's.")
+    retired = models.BooleanField(default=False, help_text="A person said that nothing stands on this issue.")
     supersedes = models.OneToOneField("self", models.SET_NULL, null=True, related_name="superseded_by")
     current = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -31,7 +32,26 @@ class Ruling(models.Model):
                 fields=["repository", "number"], condition=models.Q(current=True), name="one_current_ruling"
             )
         ]
-        indexes = [models.Index(fields=["repository", "current", "-id"])]
+        indexes = [
+            models.Index(fields=["repository", "current", "-id"]),
+            models.Index(fields=["repository", "current", "verdict", "-id"]),
+            models.Index(fields=["repository", "current", "component", "-id"]),
+            models.Index(fields=["repository", "number"]),
+        ]
+
+    def __str__(self) -> str:
+        """One line, for a prompt or a terminal."""
+        facts = [
+            "retired" if self.retired else "",
+            self.kind,
+            self.verdict.replace("_", " "),
+            self.component and f"in {self.component}",
+            self.duplicate_of and f"duplicate of #{self.duplicate_of}",
+            self.proof and f"proof {self.proof.seal}",
+            self.revision and f"at {self.revision[:12]}",
+        ]
+        decider = f"maintainer {self.decided_by}" if self.by_person else self.decided_by
+        return f"#{self.number}: {', '.join(map(str, filter(None, facts)))} (by {decider}). {self.reason}".strip()
 
 
 class DuplicateEdge(models.Model):
@@ -56,5 +76,9 @@ class Guideline(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="guidelines")
     text = models.TextField()
     author = models.CharField(max_length=150)
+    number = models.PositiveIntegerField(null=True, help_text="The issue whose denial note it came from.")
     retired_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"G{self.pk}: {self.text}"

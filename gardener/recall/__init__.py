@@ -1,0 +1,1 @@
+"""Giving memory to runs, and showing it to people."""

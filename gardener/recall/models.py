@@ -1,0 +1,12 @@
+from django.db import models
+
+from gardener.runs.models import Run
+from memory.models import Guideline, Ruling
+
+
+class Recollection(models.Model):
+    """The rulings and guidelines that a run started from."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="recollection")
+    rulings = models.ManyToManyField(Ruling, related_name="recollections")
+    guidelines = models.ManyToManyField(Guideline, related_name="recollections")
