@@ -33,6 +33,8 @@ MODELS = {
 }
 RUN_BUDGET_USD = env.float("GARDENER_RUN_BUDGET", 1.0)
 DAY_BUDGET_USD = env.float("GARDENER_DAY_BUDGET", 10.0)
+# Triages by Claude a day for one outside author; past that, the rules analyst reads their issues.
+AUTHOR_DAY_CAP = env.int("GARDENER_AUTHOR_CAP", 10)
 
 # Workers
 WORKER_THREADS = env.int("GARDENER_THREADS", 6)
@@ -68,6 +70,7 @@ INSTALLED_APPS = [
     "approvals",
     "gardener",
     "gardener.runs",
+    "gardener.triage",
     "gardener.tasks",
     "gardener.desk",
     "gardener.recall",

@@ -1,0 +1,48 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from approvals.models import Review
+from gardener.runs.models import Run
+from memory.models import Guideline, Issue, Proof, Ruling, Verdict
+
+
+class Flag(models.TextChoices):
+    VULNERABILITY = "vulnerability", "This may be a vulnerability. Nothing was drafted; consider handling it privately."
+    SECRET = "secret", "This holds what looks like a secret. Nothing was drafted; it should be revoked and removed."
+
+
+class Triage(models.Model):
+    """What one run found out about an issue. It fills in as the run goes, so it is useful before any card is decided."""
+
+    issue = models.ForeignKey(Issue, models.CASCADE, related_name="triages")
+    review = models.ForeignKey(Review, models.CASCADE, related_name="triages")
+    run = models.OneToOneField(Run, models.CASCADE, related_name="triage")
+    current = models.BooleanField(default=True, help_text="The issue's newest.")
+    fingerprint = models.CharField(max_length=64, help_text="Of what people had written.")
+    analyst = models.CharField(max_length=20, help_text="rules or claude.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    kind = models.CharField(max_length=20, default="", db_index=True, help_text="The kind of report.")
+    flag = models.CharField(max_length=20, choices=Flag, default="", help_text="Private: never shown on GitHub.")
+    severity = models.CharField(max_length=10, default="")
+    component = models.CharField(max_length=200, default="")
+    aimed_at_bot = models.BooleanField(default=False, help_text="The report holds instructions meant for a bot.")
+    recalled = models.ManyToManyField(Ruling, related_name="recalled_by")
+    guidelines = models.ManyToManyField(Guideline, related_name="recalled_by")
+    similar = models.JSONField(default=dict, help_text="memory.similar.results.Similar, as JSON.")
+
+    verdict = models.CharField(max_length=20, choices=Verdict, default="", db_index=True)
+    reason = models.TextField(default="")
+    doubt = models.TextField(default="", help_text="Why the verdict gets no label or draft.")
+    proof = models.ForeignKey(Proof, models.SET_NULL, null=True, related_name="triages")
+    ruling = models.ForeignKey(Ruling, models.SET_NULL, null=True, related_name="triages")
+    duplicate_of = models.PositiveIntegerField(null=True)
+
+    labels = models.JSONField(default=list, help_text="Proposed: [{name, reason}].")
+    labels_missing = models.JSONField(default=list, help_text="Wanted, but not in the repository's catalogue.")
+    message = models.CharField(max_length=100, default="", help_text="What the reply tells, so it is not told twice.")
+    silence = models.TextField(default="", help_text="Why no reply was drafted.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issue"], condition=Q(current=True), name="one_current_triage")]

@@ -1,0 +1,124 @@
+"""Starting triage, and asking where an issue stands."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from django.db.models import Max, QuerySet
+
+from approvals.models import Card, CardState
+from gardener.runs.claude import model_configured
+from gardener.runs.models import Run, RunState
+from gardener.runs.services import run_start
+from gardener.triage.models import Triage
+from memory.db import storable, writing
+from memory.errors import GardenerError
+from memory.models import Comment, Issue, Repository
+
+if TYPE_CHECKING:
+    from approvals.sandbox.check import Check
+
+REPLY = "issue.comment.create"
+LONGEST_INSTRUCTION = 2000
+_REPLY_STATES = {
+    CardState.PENDING: "pending",
+    CardState.APPROVED: "pending",
+    CardState.UNCONFIRMED: "pending",
+    CardState.APPLIED: "posted",
+    CardState.DENIED: "denied-not-posted",
+}
+
+
+def triage_start(
+    issue: Issue,
+    *,
+    no_model: bool = False,
+    parent: Run | None = None,
+    started_by: str = "",
+    asked: bool = False,
+    check: "Check | None" = None,
+) -> Run | None:
+    """Queue a triage, unless nothing is due. With `asked`, or a maintainer's own `check`, there is always one."""
+    if issue.is_pull or issue.gone:
+        raise GardenerError(f"#{issue.number} is {'a pull request' if issue.is_pull else 'no longer on GitHub'}.")
+    params = {
+        "no_model": no_model,
+        "asked": asked or bool(check),
+        "check": check and check.model_copy(update={"author": "maintainer"}).model_dump(),
+    }
+    with writing():
+        if not (params["asked"] or triage_due(issue)):
+            return None
+        return run_start(
+            repository=issue.repository,
+            kind="triage",
+            title=issue.title,
+            number=issue.number,
+            params={name: value for name, value in params.items() if value},
+            parent=parent,
+            started_by=started_by,
+        )
+
+
+def triage_due(issue: Issue) -> bool:
+    """Whether an open issue is new to triage, or a person has written in it since. It reads only the cache."""
+    if issue.is_pull or issue.gone or issue.state != "open":
+        return False
+    about = Run.objects.filter(repository=issue.repository_id, number=issue.number, kind="triage")
+    if about.filter(state=RunState.QUEUED, triage=None).exists():
+        return False
+    return (issue.comments_stale and issue.comment_count > 0) or not triage_stands(issue, fingerprint_of(issue))
+
+
+def triage_stands(issue: Issue, fingerprint: str) -> bool:
+    last = issue.triages.filter(current=True, fingerprint=fingerprint)
+    return last.exclude(run__state__in=[RunState.FAILED, RunState.STOPPED]).exists()
+
+
+def triages_failed(repository: Repository) -> list[int]:
+    """The numbers of the issues whose last triage failed, which the next sweep takes whatever its cursor says."""
+    last = repository.runs.filter(kind="triage").values("number").annotate(last=Max("id")).values("last")
+    failed = Run.objects.filter(pk__in=last, state=RunState.FAILED).values_list("number", flat=True)
+    return [number for number in failed if number]
+
+
+def comments_by_people(issue: Issue) -> list[Comment]:
+    return list(issue.comments.filter(ours=False, by_bot=False)) if issue.comment_count else []
+
+
+def fingerprint_of(issue: Issue) -> str:
+    written = [issue.title, issue.body, *(comment.body for comment in comments_by_people(issue))]
+    return hashlib.sha256(json.dumps(written).encode()).hexdigest()
+
+
+def redraft_start(card: Card, *, instruction: str, started_by: str) -> Run:
+    """Have Claude write a pending or denied reply again, as a maintainer's instruction says."""
+    if card.kind != REPLY or not Triage.objects.filter(review=card.review_id, current=True).exists():
+        raise GardenerError("Only a reply on a triaged issue can be redrafted.")
+    if card.state not in (CardState.PENDING, CardState.DENIED):
+        raise GardenerError(f"This reply is {card.state}, so it cannot be redrafted.")
+    if not 0 < len(instruction.strip()) <= LONGEST_INSTRUCTION:
+        raise GardenerError(f"Say what should change, in at most {LONGEST_INSTRUCTION:,} characters.")
+    if not model_configured():
+        raise GardenerError("Redrafting needs Claude, and no model key is set. You can edit the reply yourself.")
+    return run_start(
+        repository=card.repository,
+        kind="redraft",
+        title=card.review.title,
+        number=card.review.number,
+        params={"card": card.pk, "instruction": storable(instruction.strip()), "asked": True},
+        started_by=started_by,
+    )
+
+
+def replies_drafted(repository: Repository) -> QuerySet[Card]:
+    """Triage's replies, oldest first, with maintainers' edits of them."""
+    return repository.cards.filter(kind=REPLY, proposal__run__kind__in=["triage", "redraft"])
+
+
+def reply_states(repository: Repository, numbers: Collection[int]) -> dict[int, str]:
+    """For each issue: none, pending, posted or denied-not-posted."""
+    cards = replies_drafted(repository).filter(review__key__in=[*map(str, numbers)], state__in=_REPLY_STATES)
+    latest = {int(key): _REPLY_STATES[CardState(state)] for key, state in cards.values_list("review__key", "state")}
+    return {number: latest.get(number, "none") for number in numbers}
