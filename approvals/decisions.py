@@ -72,7 +72,7 @@ def card_undo(*, card: Card, user: "User | None") -> Card:
     """Take back an approval that has not been acted on, or a denial that is still held."""
     with writing():
         card.refresh_from_db()
-        sent = card.attempts.exclude(outcome=Attempt.Outcome.NOTHING).exists()
+        sent = card.attempts.filter(outcome__in=IN_DOUBT).exists()
         if card.state not in (CardState.APPROVED, CardState.DENIED) or card.due_at is None or sent:
             raise AlreadyDecided("It is too late to undo that.")
         _record(card, Decision.Action.UNDO, user)

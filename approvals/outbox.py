@@ -8,12 +8,13 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from approvals.cards import card_settle
+from approvals.cards import card_settle, review_update
 from approvals.delivery import card_deliver
 from approvals.models import Card, CardState, Lane
 from approvals.sending import Sending
 from memory.db import workers_wake, writing
 from memory.leases import LeaseLost, unleased
+from memory.tracker.errors import RateLimited
 
 # Commands are slow, and must leave threads for everything else.
 _command_slots = threading.BoundedSemaphore(max(1, settings.WORKER_THREADS // 3))
@@ -55,8 +56,13 @@ def _take(card: Card) -> bool:
             if not _command_slots.acquire(blocking=False):
                 return False
             held.callback(_command_slots.release)
-        elif card.effect.on_github and (lane := _lane_free(card)) is None:
-            return False
+        elif card.effect.on_github:
+            lane = Lane.objects.get_or_create(account=f"{card.repository.login} at {card.repository.api_url}")[0]
+            if lane.free_at > timezone.now() + timedelta(seconds=settings.WRITE_PACE_SECONDS):
+                _sit_out(card, lane)
+                return True
+            if lane.lease_expires_at and lane.lease_expires_at > timezone.now():
+                return False
         with writing():
             if not _claim(card, lane):
                 return False
@@ -69,12 +75,13 @@ def _take(card: Card) -> bool:
     return True
 
 
-def _lane_free(card: Card) -> Lane | None:
-    account = f"{card.repository.login} at {card.repository.api_url}"
-    lane = Lane.objects.get_or_create(account=account)[0]
-    now = timezone.now()
-    held = lane.lease_expires_at is not None and lane.lease_expires_at > now
-    return None if held or lane.free_at > now + timedelta(seconds=settings.WRITE_PACE_SECONDS) else lane
+def _sit_out(card: Card, lane: Lane) -> None:
+    """Another card met the rate limit, which holds for the whole account."""
+    with writing():
+        row = Card.objects.filter(unleased(), pk=card.pk, lease_generation=card.lease_generation)
+        row.update(due_at=lane.free_at)
+        row.filter(state=CardState.APPROVED).update(reason=f"Waiting for GitHub. {RateLimited(lane.free_at)}")
+        review_update(card.review)
 
 
 def _claim(card: Card, lane: Lane | None) -> bool:

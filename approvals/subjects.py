@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from memory.models import Comment, Issue, Repository
-from memory.tracker.cache import issue_refresh
+from memory.tracker.cache import comments_refresh, issue_refresh
 from memory.tracker.client import Reader
 
 
@@ -22,8 +22,9 @@ class Subjects:
     def issue(self, number: int) -> Issue:
         if number not in self._issues:
             cached = None if self.fresh else self.repository.issues.filter(number=number, gone=False).first()
-            usable = cached if cached and (cached.comments_read or not cached.comment_count) else None
-            self._issues[number] = usable or issue_refresh(self.github, number)
+            if cached and not cached.comments_read:
+                comments_refresh(self.github, cached)
+            self._issues[number] = cached or issue_refresh(self.github, number)
         return self._issues[number]
 
     def labels(self) -> list[str]:

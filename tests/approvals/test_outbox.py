@@ -127,6 +127,7 @@ def test_a_rate_limit_holds_the_whole_account_and_is_visible(github, remote, pro
     approve(label)
     reply.refresh_from_db()
     assert (reply.state, label.state, len(github.writes)) == ("approved", "approved", 1)
+    assert reply.reason == label.reason
     assert reply.reason.startswith("Waiting for GitHub")
     Lane.objects.update(free_at=timezone.now())
     Card.objects.update(due_at=timezone.now())
