@@ -98,9 +98,9 @@ def text_clean(text: str, *, may_mention: Collection[str] = ()) -> str:
 
 
 def disclosed(text: str, line: str) -> str:
-    if not line or line in text:
+    """The text with the line once, at its end unless an open fence or HTML comment would swallow it there."""
+    if not line:
         return text
-    text = text.rstrip()
-    last = _markdown().parse(f"{text}\n\n{line}")[-1]
-    closing = f"\n{last.markup}" if last.type == "fence" else ""  # An open fence would swallow the line.
-    return f"{text}{closing}\n\n{line}"
+    text, render = text.replace(line, "").rstrip(), MarkdownIt().render
+    ending = f"{text}\n\n{line}"
+    return ending if render(ending).endswith(render(line)) else f"{line}\n\n{text}"

@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: demo serve install test test-postgresql lint bench runtime tools
+
+demo: install
+	$(BIN)/gardener demo $(ARGS)
+
+serve: install
+	$(BIN)/gardener serve $(ARGS)
+
+install: runtime $(VENV)/installed
+
+test: tools
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+# The operations tests start databases of their own, so they have nothing to add here.
+test-postgresql: tools
+	$(BIN)/python -m tests.support.postgres $(BIN)/pytest --numprocesses auto --maxprocesses 4 --ignore tests/operations $(ARGS)
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+bench: tools
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+runtime:
+	@.ci/need git
+	@.ci/need bwrap setpriv slirp4netns ip || echo "Going on: Gardener says so wherever a check needs what is missing."
+
+tools: $(VENV)/installed-dev tests/node_modules/.installed
+	@.ci/need git bwrap setpriv slirp4netns ip podman runc cc chromium postgres nginx openssl
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Gardener needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || .ci/need ensurepip
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Gardener into $(VENV). The first time takes a minute or two."
+	@$(INSTALL) .
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[dev]'
+	@touch $@ $(VENV)/installed
+
+tests/node_modules/.installed: tests/package.json
+	@.ci/need node npm
+	cd tests && npm install --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
+	@touch $@

@@ -1,0 +1,63 @@
+"""Gardener as its operator meets it: separate processes on a data folder of their own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+class Installation:
+    def __init__(self, home, **variables):
+        self.home, self.processes = Path(home), []
+        inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+        self.env = inherited | {"GARDENER_HOME": str(home), **variables}
+
+    def run(self, *arguments, status=0, **variables):
+        command = [sys.executable, "-m", "gardener", *map(str, arguments)]
+        done = subprocess.run(command, cwd=ROOT, env=self.env | variables, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def add(self, github, remote):
+        return self.run("add", remote.full_name, "--api-url", github.url, GITHUB_TOKEN=github.token)
+
+    def start(self, *arguments):
+        """In the background; what it prints goes to `log`."""
+        command = [sys.executable, "-m", "gardener", *map(str, arguments)]
+        with self.log.open("a") as log:
+            process = subprocess.Popen(command, cwd=ROOT, env=self.env, stdout=log, stderr=log, start_new_session=True)
+        self.processes.append(process)
+        return process
+
+    @property
+    def log(self):
+        return self.home.with_suffix(".log")
+
+    def close(self):
+        for process in self.processes:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+
+
+@pytest.fixture
+def install(tmp_path):
+    """install(**environment) gives another machine's Gardener."""
+    made = []
+
+    def install(**variables):
+        made.append(Installation(tmp_path / f"home-{len(made)}", **variables))
+        return made[-1]
+
+    yield install
+    for installation in made:
+        installation.close()
