@@ -36,6 +36,9 @@ DAY_BUDGET_USD = env.float("GARDENER_DAY_BUDGET", 10.0)
 # Triages by Claude a day for one outside author; past that, the rules analyst reads their issues.
 AUTHOR_DAY_CAP = env.int("GARDENER_AUTHOR_CAP", 10)
 
+# Similar issues: a model on Hugging Face, the absolute path of a folder that holds one, or "off"
+EMBEDDING_MODEL = env.str("GARDENER_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
+
 # Workers
 WORKER_THREADS = env.int("GARDENER_THREADS", 6)
 LEASE_SECONDS = env.float("GARDENER_LEASE_SECONDS", 12.0)

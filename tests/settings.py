@@ -11,6 +11,7 @@ for name in list(os.environ):
 
 os.environ.update(
     GARDENER_HOME=tempfile.mkdtemp(prefix="gardener-test-"),
+    GARDENER_EMBEDDING_MODEL="off",
     GARDENER_WRITE_PACE="0",
     GARDENER_RETRY_SECONDS="0.01",
     GARDENER_SECOND_LOOK="0.2",

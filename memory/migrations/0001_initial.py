@@ -25,6 +25,60 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Issue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("github_id", models.BigIntegerField(default=0)),
+                ("is_pull", models.BooleanField(default=False)),
+                ("title", models.TextField()),
+                ("body", models.TextField(default="")),
+                ("state", models.CharField(default="open", max_length=10)),
+                ("state_reason", models.CharField(default="", max_length=30)),
+                ("locked", models.BooleanField(default=False)),
+                ("author", models.CharField(default="", help_text="Empty for a deleted account.", max_length=100)),
+                ("association", models.CharField(default="NONE", max_length=30)),
+                ("by_maintainer", models.BooleanField(default=False)),
+                ("labels", models.JSONField(default=list)),
+                (
+                    "removed_labels",
+                    models.JSONField(default=list, help_text="Taken off by a person, so never proposed again."),
+                ),
+                ("assignees", models.JSONField(default=list)),
+                ("sub_issues", models.PositiveIntegerField(default=0)),
+                ("comment_count", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("closed_at", models.DateTimeField(null=True)),
+                (
+                    "answered",
+                    models.BooleanField(default=False, help_text="Until comments are read, any comment counts."),
+                ),
+                ("gone", models.BooleanField(default=False, help_text="Transferred or deleted.")),
+                (
+                    "changed_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="When a sync last saw it change."
+                    ),
+                ),
+                ("comments_read", models.BooleanField(default=False)),
+                ("comments_stale", models.BooleanField(default=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ClosedIssue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("read", models.BooleanField(default=False)),
+                (
+                    "issue",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memory.issue"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Repository",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -128,49 +182,54 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="issue",
+            name="repository",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="issues", to="memory.repository"
+            ),
+        ),
         migrations.CreateModel(
-            name="Issue",
+            name="IndexState",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField()),
-                ("github_id", models.BigIntegerField(default=0)),
-                ("is_pull", models.BooleanField(default=False)),
-                ("title", models.TextField()),
-                ("body", models.TextField(default="")),
-                ("state", models.CharField(default="open", max_length=10)),
-                ("state_reason", models.CharField(default="", max_length=30)),
-                ("locked", models.BooleanField(default=False)),
-                ("author", models.CharField(default="", help_text="Empty for a deleted account.", max_length=100)),
-                ("association", models.CharField(default="NONE", max_length=30)),
-                ("by_maintainer", models.BooleanField(default=False)),
-                ("labels", models.JSONField(default=list)),
+                ("notice", models.TextField(default="", help_text="Why ranking last went on without embeddings.")),
+                ("history_searched", models.BooleanField(default=False)),
                 (
-                    "removed_labels",
-                    models.JSONField(default=list, help_text="Taken off by a person, so never proposed again."),
-                ),
-                ("assignees", models.JSONField(default=list)),
-                ("sub_issues", models.PositiveIntegerField(default=0)),
-                ("comment_count", models.PositiveIntegerField(default=0)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("closed_at", models.DateTimeField(null=True)),
-                (
-                    "answered",
-                    models.BooleanField(default=False, help_text="Until comments are read, any comment counts."),
-                ),
-                ("gone", models.BooleanField(default=False, help_text="Transferred or deleted.")),
-                (
-                    "changed_at",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now, help_text="When a sync last saw it change."
+                    "repository",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="index_state", to="memory.repository"
                     ),
                 ),
-                ("comments_read", models.BooleanField(default=False)),
-                ("comments_stale", models.BooleanField(default=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="IndexEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(help_text="Of the text that was read.", max_length=32)),
+                ("version", models.PositiveSmallIntegerField(help_text="Of the code that read it.")),
+                (
+                    "checked_at",
+                    models.DateTimeField(help_text="The issue's `changed_at` when its text was last compared."),
+                ),
+                ("terms", models.BinaryField()),
+                ("facts", models.JSONField()),
+                ("embedded_by", models.CharField(default="", max_length=500)),
+                ("vectors", models.BinaryField(default=b"")),
+                (
+                    "issue",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="index_entry", to="memory.issue"
+                    ),
+                ),
                 (
                     "repository",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="issues", to="memory.repository"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="index_entries",
+                        to="memory.repository",
                     ),
                 ),
             ],
@@ -315,6 +374,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="OwnLabel",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "issue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="own_labels", to="memory.issue"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("issue", "name"), name="own_label_unique")],
+            },
+        ),
+        migrations.CreateModel(
             name="Member",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -339,6 +414,26 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("repository", "user"), name="member_unique")],
+            },
+        ),
+        migrations.CreateModel(
+            name="LabelRule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("label", models.CharField(max_length=200)),
+                ("role", models.CharField(default="", max_length=220)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="label_rules", to="memory.repository"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["label", "role"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("repository", "label", "role"), name="label_rule_unique")
+                ],
             },
         ),
         migrations.CreateModel(
@@ -383,6 +478,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="issue",
             constraint=models.UniqueConstraint(fields=("repository", "number"), name="issue_unique"),
+        ),
+        migrations.AddIndex(
+            model_name="indexentry",
+            index=models.Index(fields=["repository", "id"], name="memory_inde_reposit_37a569_idx"),
         ),
         migrations.AddConstraint(
             model_name="duplicateedge",

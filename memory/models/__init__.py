@@ -2,16 +2,22 @@ from memory.models.issues import Comment, Contributor, Issue, Label
 from memory.models.proofs import Proof, Verdict
 from memory.models.repositories import Instance, Member, Repository, Role
 from memory.models.rulings import DuplicateEdge, Guideline, Ruling
+from memory.models.similar import ClosedIssue, IndexEntry, IndexState, LabelRule, OwnLabel
 
 __all__ = [
+    "ClosedIssue",
     "Comment",
     "Contributor",
     "DuplicateEdge",
     "Guideline",
+    "IndexEntry",
+    "IndexState",
     "Instance",
     "Issue",
     "Label",
+    "LabelRule",
     "Member",
+    "OwnLabel",
     "Proof",
     "Repository",
     "Role",

@@ -1,0 +1,1 @@
+"""Similar issues, duplicate claims and labels. `services` is the way in; the rest loads numpy."""

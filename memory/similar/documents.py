@@ -1,0 +1,71 @@
+"""An issue's text, read into what the index keeps of it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.similar import terms
+from memory.similar.facts import Facts, facts_read, is_error
+from memory.similar.terms import Field, Terms
+from memory.similar.text import LINE_LIMIT, Line, body_lines, gist
+
+Vectors = NDArray[np.int8]  # two rows: the title's embedding and the gist's
+
+# A line is the template's once this many issues, and this share of them, hold it.
+TEMPLATE_ISSUES, TEMPLATE_SHARE = 5, 0.03
+
+
+class Report(NamedTuple):
+    """An issue as it arrived. It has no place for what was decided later."""
+
+    number: int
+    title: str
+    body: str
+    author: str
+    created_at: datetime
+
+
+class Document(NamedTuple):
+    terms: Terms
+    facts: Facts
+
+
+class Reading(NamedTuple):
+    document: Document
+    texts: tuple[str, str]  # for the embedding model: the title and the gist
+
+
+class Template:
+    """The lines that a repository's issues repeat, learned by counting them."""
+
+    def __init__(self) -> None:
+        self._issues = 0
+        self._seen = np.zeros(terms.BUCKETS, np.int32)
+
+    def count(self, document: Document, step: int) -> None:
+        self._issues += step
+        self._seen[terms.select(document.terms, Field.LINE)] += step
+
+    def read(self, reports: Sequence[Report], *, counted: bool = False) -> list[Reading]:
+        """Reports without their boilerplate. Unless they are `counted` already, their own lines count too."""
+        bodies = [[(line, terms.bucket(terms.line_key(line))) for line in body_lines(each.body)] for each in reports]
+        uncounted = [] if counted else bodies
+        fresh = Counter(key for body in uncounted for key in {key for _, key in body})
+        enough = max(TEMPLATE_ISSUES, TEMPLATE_SHARE * (self._issues + len(uncounted)))
+        readings = []
+        for report, body in zip(reports, bodies, strict=True):
+            own: list[Line] = []
+            boilerplate: list[Line] = []
+            for line, key in body:
+                # An error that many people report is the very thing to match on.
+                repeated = self._seen[key] + fresh[key] >= enough and not is_error(line.text)
+                (boilerplate if repeated or line.is_form else own).append(line)
+            title = report.title[:LINE_LIMIT]
+            facts = facts_read(title, [line for line, _ in body])
+            document = Document(terms.terms_read(title, own, boilerplate, facts), facts)
+            readings.append(Reading(document, (title, gist(title, own))))
+        return readings

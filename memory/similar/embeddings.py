@@ -1,0 +1,104 @@
+"""The local embedding model. It loads in a thread of its own, so a slow download holds nobody up for long."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+
+from memory.similar.documents import Vectors
+from memory.similar.index import WIDTH
+
+FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+MOST_TOKENS = 128
+RETRY_SECONDS = 900
+
+logger = logging.getLogger(__name__)
+
+
+class Embedder:
+    def __init__(self, name: str) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        tokenizer = Tokenizer.from_file(_fetch(name, FILES[0]))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(MOST_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(_fetch(name, FILES[1]), options, ["CPUExecutionProvider"])
+        if (width := len(self._vector("issue"))) != WIDTH:
+            raise ValueError(f"its embeddings have {width} dimensions, not {WIDTH}")
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return np.array([self._vector(text) for text in texts], np.int8)
+
+    def embed_each(self, issues: Sequence[Sequence[str]]) -> list[Vectors]:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            return list(pool.map(self.embed, issues))
+
+    def _vector(self, text: str) -> Vectors:
+        # One text at a time: the quantised model scales by its batch, so batched texts would change each other.
+        ids = np.array([self._tokenizer.encode(text.encode(errors="replace").decode()).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vector = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(np.round(vector * 127 / np.abs(vector).max()), np.int8)
+
+
+class Loader:
+    def __init__(self, name: str) -> None:
+        self.name, self.problem = name, ""
+        self._embedder: Embedder | None = None
+        self._thread: threading.Thread | None = None
+        self._started = 0.0
+        self._lock = threading.Lock()
+
+    def get(self, patience: float) -> Embedder | None:
+        """The model, if it is ready within `patience` seconds of when loading began. If not, `problem` says why."""
+        if self.name == "off":
+            self.problem = "The embedding model is switched off."
+            return None
+        with self._lock:
+            if self._thread is None:
+                self.problem = "The embedding model is still downloading."
+            if self._thread is None or self._retry_due(self._thread):
+                self._started = time.monotonic()
+                self._thread = threading.Thread(target=self._load, name="embedding-model", daemon=True)
+                self._thread.start()
+        self._thread.join(max(self._started + patience - time.monotonic(), 0))
+        return self._embedder
+
+    def _retry_due(self, thread: threading.Thread) -> bool:
+        return not (self._embedder or thread.is_alive()) and time.monotonic() > self._started + RETRY_SECONDS
+
+    def _load(self) -> None:
+        try:
+            self._embedder, self.problem = Embedder(self.name), ""
+        except Exception as error:  # The hub, the tokenizer and the runtime share no base class.
+            logger.info("Loading %s failed", self.name, exc_info=True)
+            self.problem = f"The embedding model {self.name} could not be loaded ({type(error).__name__})."
+
+
+def loader() -> Loader:
+    return _loader(settings.EMBEDDING_MODEL)
+
+
+@cache
+def _loader(name: str) -> Loader:
+    return Loader(name)
+
+
+def _fetch(name: str, file: str) -> str:
+    if Path(name).is_absolute():
+        return str(Path(name, file))
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache, utils
+
+    utils.disable_progress_bars()
+    cached = try_to_load_from_cache(name, file)
+    return cached if isinstance(cached, str) else hf_hub_download(name, file, token=False)

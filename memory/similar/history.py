@@ -1,0 +1,171 @@
+"""Duplicate edges learned from what maintainers did: close reasons, and "duplicate of" comments."""
+
+import logging
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from django.dispatch import receiver
+
+from memory.db import writing
+from memory.errors import GardenerError
+from memory.models import ClosedIssue, Comment, IndexState, Issue, Repository
+from memory.similar.catalogue import Catalogue
+from memory.similar.edges import edge_record
+from memory.tracker.cache import IssueChange, comments_changed, issues_changed
+from memory.tracker.client import Reader
+from memory.tracker.errors import GitHubError, Gone, NotFound, Refused
+from memory.tracker.people import is_maintainer
+from memory.tracker.sync import repository_synced
+
+MOST_THREADS = 200  # in one sync; the next goes on from there
+QUOTA_KEPT = 500  # requests left for triage and the outbox
+UNSEARCHED_THREADS = 50  # where GitHub cannot search comments, the latest closed threads are read instead
+
+_SAID = re.compile(
+    r"\b(?:duplicate|dupe?) of:? +(?:issue +)?(?:(?P<repository>[\w.-]+/[\w.-]+)?#"
+    r"|https?://[^/\s]+/(?P<linked>[\w.-]+/[\w.-]+)/issues/)(?P<number>\d{1,9})\b",
+    re.IGNORECASE,
+)
+_DOUBT = re.compile(
+    r"\?|n[o'’]t\b|\b(?:no|never|may(?:be)?|might|could|possibl[ey]|perhaps|if|unless|whether)\b|#\d+ is\b",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r"(?s:```.*?```)|^ *>.*|`[^`\n]*`", re.MULTILINE)
+_CLOSED_AS = """query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { issue(number: $number) { duplicateOf { number repository { nameWithOwner } } } }
+}"""
+
+logger = logging.getLogger(__name__)
+
+
+def original_named(text: str, repository: Repository) -> int | None:
+    """The issue that a comment says, without doubt or denial, this one duplicates."""
+    unquoted = _QUOTED.sub("", text)
+    for sentence in re.split(r"(?<=[.!?;])\s+|\n", unquoted):
+        if (said := _SAID.search(sentence)) and not _DOUBT.search(sentence):
+            place = said["repository"] or said["linked"] or repository.full_name
+            if place.lower() == repository.full_name.lower():
+                return int(said["number"])
+    return None
+
+
+def history_learn(github: Reader) -> None:
+    """Find the originals of closed issues that look like duplicates, at about one request each."""
+    repository = github.repository
+    if not IndexState.objects.filter(repository=repository, history_searched=True).exists():
+        _suspect(_suspects_searched(github))
+        with writing():
+            IndexState.objects.update_or_create(repository=repository, defaults={"history_searched": True})
+    unread = ClosedIssue.objects.filter(issue__repository=repository, read=False).select_related("issue")
+    for closed in unread.order_by("-issue__number")[:MOST_THREADS]:
+        if github.quota and github.quota[0] < QUOTA_KEPT:
+            return
+        with suppress(Gone, NotFound):
+            if found := _closed_as(github, closed.issue) or _commented(github, closed.issue):
+                _edge_learn(closed.issue, *found)
+        with writing():
+            ClosedIssue.objects.filter(pk=closed.pk).update(read=True)
+
+
+@receiver(repository_synced)
+def _after_sync(github: Reader, **_: Any) -> None:
+    try:
+        history_learn(github)
+    except GitHubError as error:
+        logger.info("Reading the duplicates of %s waits for the next sync: %s", github.repository, error)
+
+
+@receiver(issues_changed)
+def _after_change(repository: Repository, changes: list[IssueChange], **_: Any) -> None:
+    if repository.synced_at is None:
+        return
+    moved = [change for change in changes if not change.issue.is_pull and (change.new or "state" in change.before)]
+    _suspect(
+        change.issue.pk
+        for change in moved
+        if change.issue.state == "closed" and (change.issue.comment_count or change.issue.state_reason == "duplicate")
+    )
+    if reopened := [change.issue for change in moved if change.issue.state == "open" and not change.new]:
+        with writing():
+            ClosedIssue.objects.filter(issue__in=reopened).delete()
+            repository.duplicate_edges.filter(same=True, number__in=[issue.number for issue in reopened]).delete()
+
+
+@receiver(comments_changed)
+def _after_comments(issue: Issue, added: list[Comment], edited: list[Comment], **_: Any) -> None:
+    if issue.state_reason == "reopened":  # whoever reopened it overruled what the thread says
+        return
+    for comment in (*added, *edited):
+        if comment.by_maintainer and not comment.ours and (original := original_named(comment.body, issue.repository)):
+            _edge_learn(issue, original, comment.author)
+
+
+def _suspects_searched(github: Reader) -> list[int]:
+    repository = github.repository
+    closed = repository.issues.filter(state="closed", is_pull=False, gone=False)
+    rows = list(closed.order_by("-number").values_list("pk", "number", "state_reason", "labels", "comment_count"))
+    discussed = [row for row in rows if row[4]]
+    query = f'repo:{repository.full_name} is:issue is:closed in:comments "duplicate of"'
+    try:
+        found = (
+            {item["number"] for item in github.each("/search/issues", key="items", q=query)}
+            if len(discussed) > UNSEARCHED_THREADS
+            else None
+        )
+    except (Refused, NotFound):
+        found = None
+    # The search has a small quota of its own, which says nothing about the one that triage needs.
+    github.quota = None if found is not None else github.quota
+    found = found or {row[1] for row in discussed[:UNSEARCHED_THREADS]}
+    label = Catalogue(repository).label_for("duplicate")
+    return [
+        pk
+        for pk, number, reason, labels, comments in rows
+        if reason == "duplicate" or (comments and (number in found or label in labels))
+    ]
+
+
+def _suspect(issues: Iterable[int]) -> None:
+    if suspects := [ClosedIssue(issue_id=pk) for pk in issues]:
+        with writing():
+            ClosedIssue.objects.bulk_create(suspects, ignore_conflicts=True)
+
+
+def _closed_as(github: Reader, issue: Issue) -> tuple[int, str] | None:
+    """The original chosen in GitHub's own dialog, which only GraphQL tells."""
+    if issue.state_reason != "duplicate":
+        return None
+    owner, name = github.repository.full_name.split("/")
+    try:
+        original = github.graphql(_CLOSED_AS, owner=owner, name=name, number=issue.number)["repository"]["issue"][
+            "duplicateOf"
+        ]
+    except (Refused, NotFound):  # an older GitHub Enterprise has no such field
+        return None
+    ours = original and original["repository"]["nameWithOwner"].lower() == github.repository.full_name.lower()
+    return (original["number"], "GitHub") if ours else None
+
+
+def _commented(github: Reader, issue: Issue) -> tuple[int, str] | None:
+    path = f"{github.repository.path}/issues/{issue.number}/comments"
+    for comment in reversed(list(github.each(path)) if issue.comment_count else []):
+        login = (comment.get("user") or {}).get("login") or ""
+        original = original_named(comment.get("body") or "", github.repository)
+        if original and is_maintainer(github, login, comment.get("author_association") or "NONE"):
+            return original, login
+    return None
+
+
+def _edge_learn(issue: Issue, original: int, decided_by: str) -> None:
+    repository = issue.repository
+    # What a maintainer has since told Gardener outranks an old comment.
+    settled = repository.duplicate_edges.filter(number=issue.number, by_person=True)
+    if settled.filter(same=True).exists() or settled.filter(original=original).exists():
+        return
+    if repository.issues.filter(number=original, is_pull=False).exists():
+        with suppress(GardenerError):  # history holds self-links and circles too
+            edge_record(
+                repository=repository, number=issue.number, original=original, decided_by=decided_by, by_person=True
+            )

@@ -1,0 +1,198 @@
+"""A repository's index in this process, kept level with the database, which is the truth."""
+
+import hashlib
+import threading
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+from django.db.models import Count, Max, Q
+
+from memory.db import writing
+from memory.models import DuplicateEdge, IndexEntry, Issue, OwnLabel, Repository
+from memory.similar.documents import Document, Reading, Report, Vectors
+from memory.similar.embeddings import Embedder, loader
+from memory.similar.facts import Facts, Signature
+from memory.similar.index import WIDTH, Index
+
+VERSION = 1  # raise it when terms or facts are read differently, and stored entries are made again
+BATCH = 100
+CLOCK_SKEW = timedelta(seconds=30)  # between the machines that write `changed_at`
+
+
+class Library:
+    """Hold `lock` to use `index`. Reading and embedding issues, which are slow, happen outside it."""
+
+    def __init__(self, repository_id: int) -> None:
+        self.index = Index()
+        self.lock = threading.RLock()
+        self._working = threading.Lock()
+        self._repository_id = repository_id
+        self._issues = Issue.objects.filter(repository_id=repository_id, is_pull=False)
+        self._changed: dict[int, datetime] = {}
+        self._digests: dict[int, str] = {}
+        self._unread: set[int] = set()
+        self._last_issue = self._last_entry = self._last_own_label = 0
+        self._last_change: datetime | None = None
+        self._edges: object = None
+
+    def refresh(self) -> None:
+        """Take in what any process has written since the last time."""
+        with self.lock:
+            arrived = self._issues_load()
+            self._entries_load()
+            self._edges_load(force=arrived)
+
+    def unread(self) -> list[int]:
+        """Issues whose text is new or may have changed, newest first."""
+        with self.lock:
+            return sorted(self._unread, reverse=True)
+
+    def unembedded(self) -> list[int]:
+        with self.lock:
+            return list(self.index["number"][self.index["present"] & ~self.index["embedded"]][::-1].tolist())
+
+    def read(self, numbers: Sequence[int]) -> Iterator[int]:
+        """Store these issues' terms and facts, yielding a count after each batch."""
+        for batch in _batches(numbers):
+            with self._working:
+                issues = list(self._issues.filter(number__in=self._unread.intersection(batch)))
+                edited = [issue for issue in issues if self._digests.get(issue.number) != _digest(issue)]
+                readings = self.index.template.read([report_of(issue) for issue in edited])
+                self._store([_entry(*pair) for pair in zip(edited, readings, strict=True)])
+                self._confirm([issue for issue in issues if issue not in edited])
+            yield len(batch)
+
+    def embed(self, numbers: Sequence[int], embedder: Embedder) -> Iterator[int]:
+        """Store these issues' embeddings, yielding a count after each batch."""
+        for batch in _batches(numbers):
+            wanted = [number for number in batch if not self.index["embedded"][self.index.rows[number]]]
+            issues = list(self._issues.filter(number__in=wanted))
+            readings = self.index.template.read([report_of(issue) for issue in issues], counted=True)
+            vectors = embedder.embed_each([reading.texts for reading in readings])
+            self._store([_entry(*each) for each in zip(issues, readings, vectors, strict=True)])
+            yield len(batch)
+
+    def forget(self, number: int) -> None:
+        with self.lock:
+            self.index.remove(number)
+            self._unread.discard(number)
+            self._digests.pop(number, None)
+
+    def _store(self, entries: list[IndexEntry]) -> None:
+        if entries:
+            with writing():
+                IndexEntry.objects.filter(issue__in=[entry.issue_id for entry in entries]).delete()
+                IndexEntry.objects.bulk_create(entries)
+            self.refresh()
+
+    def _confirm(self, issues: list[Issue]) -> None:
+        """Only their labels, state or comments had changed."""
+        if issues:
+            with writing():
+                for issue in issues:
+                    entry = IndexEntry.objects.filter(issue=issue, digest=_digest(issue))
+                    entry.update(checked_at=issue.changed_at)
+            with self.lock:
+                self._unread -= {each.number for each in issues if each.changed_at == self._changed[each.number]}
+
+    def _issues_load(self) -> bool:
+        applied = OwnLabel.objects.filter(issue__repository_id=self._repository_id)
+        relabelled = dict(applied.filter(pk__gt=self._last_own_label).values_list("pk", "issue"))
+        found = [self._issues.filter(pk__gt=self._last_issue)]
+        if self._last_change:
+            recent = self._issues.filter(changed_at__gt=self._last_change - CLOCK_SKEW)
+            moved = [
+                pk
+                for pk, number, at in recent.values_list("pk", "number", "changed_at")
+                if self._changed.get(number) != at
+            ]
+            found += [self._issues.filter(pk__in=batch) for batch in _batches([*moved, *relabelled.values()])]
+        columns = ("created_at", "number", "pk", "author", "labels", "changed_at", "gone")
+        rows = sorted({row[1]: row for each in found for row in each.values_list(*columns)}.values())
+        ours: dict[int, set[str]] = {}
+        for issue, name in applied.filter(
+            Q() if len(rows) > BATCH else Q(issue__in=[row[2] for row in rows])
+        ).values_list("issue", "name"):
+            ours.setdefault(issue, set()).add(name)
+        known = len(self.index)
+        self.index.reserve(known + len(rows))
+        for created_at, number, pk, author, labels, changed_at, gone in rows:
+            self.index.place(number, author, created_at)
+            self.index.label(number, labels, ours=ours.get(pk, ()))
+            self._changed[number] = changed_at
+            self._unread.add(number)
+            self._last_issue = max(self._last_issue, pk)
+            self._last_change = max(self._last_change or changed_at, changed_at)
+            if gone:
+                self.forget(number)
+        self._last_own_label = max([self._last_own_label, *relabelled])
+        return len(self.index) > known
+
+    def _entries_load(self) -> None:
+        entries = IndexEntry.objects.filter(repository_id=self._repository_id, version=VERSION, issue__gone=False)
+        columns = ("pk", "issue__number", "digest", "checked_at", "terms", "facts", "embedded_by", "vectors")
+        while batch := list(entries.filter(pk__gt=self._last_entry).order_by("pk").values_list(*columns)[:2000]):
+            if any(row[1] not in self.index.rows for row in batch):
+                self._issues_load()
+            for self._last_entry, number, digest, checked_at, terms, facts, embedded_by, vectors in batch:
+                signatures = tuple(Signature(*each) for each in facts[0])
+                facts = Facts(signatures, *map(tuple, facts[1:]))
+                self.index.put(number, Document(np.frombuffer(bytes(terms), "<u4"), facts))
+                if embedded_by == loader().name:
+                    self.index.embed(number, np.frombuffer(vectors, np.int8).reshape(2, WIDTH))
+                self._digests[number] = digest
+                (self._unread.discard if checked_at == self._changed[number] else self._unread.add)(number)
+
+    def _edges_load(self, *, force: bool) -> None:
+        edges = DuplicateEdge.objects.filter(repository_id=self._repository_id, same=True)
+        state = edges.aggregate(Count("pk"), Max("pk"))
+        if force or state != self._edges:
+            self._edges = state
+            self.index.relink(edges.order_by("-by_person", "pk").values_list("number", "original"))
+
+
+_libraries_lock = threading.Lock()
+
+
+def library_of(repository: Repository) -> Library:
+    with _libraries_lock:
+        # An id can come back after a restore or an erasure; with the creation time it cannot.
+        library = _library(repository.pk, repository.created_at, loader().name)
+    library.refresh()
+    return library
+
+
+@lru_cache(maxsize=32)
+def _library(repository_id: int, *_: object) -> Library:
+    return Library(repository_id)
+
+
+def report_of(issue: Issue) -> Report:
+    return Report(issue.number, issue.title, issue.body, issue.author, issue.created_at)
+
+
+def _digest(issue: Issue) -> str:
+    return hashlib.sha256(f"{issue.title}\0{issue.body}".encode()).hexdigest()[:32]
+
+
+def _entry(issue: Issue, reading: Reading, vectors: Vectors | None = None) -> IndexEntry:
+    return IndexEntry(
+        repository_id=issue.repository_id,
+        issue=issue,
+        digest=_digest(issue),
+        version=VERSION,
+        checked_at=issue.changed_at,
+        terms=reading.document.terms.astype("<u4").tobytes(),
+        facts=reading.document.facts,
+        embedded_by="" if vectors is None else loader().name,
+        vectors=b"" if vectors is None else vectors.tobytes(),
+    )
+
+
+def _batches(numbers: Sequence[int]) -> Iterator[list[int]]:
+    remaining = iter(numbers)
+    while batch := list(islice(remaining, BATCH)):
+        yield batch

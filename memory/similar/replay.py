@@ -1,0 +1,68 @@
+"""Walking a tracker oldest first. Each issue is searched for before its answer, or any later issue, is in the index."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from memory.similar.documents import Vectors
+from memory.similar.index import Index
+from memory.similar.labelling import LIKELY, labels_learn
+from memory.similar.matching import matches_find
+from memory.similar.results import Similar, Suggestion
+from memory.similar.search import Search
+from memory.similar.trackers import Record
+
+Embed = Callable[[int, tuple[str, str]], Vectors | None]  # given an issue's number and texts
+
+
+class Outcome(NamedTuple):
+    record: Record
+    similar: Similar
+    labels: list[Suggestion]
+    original: int | None  # the root of the earlier issues that it really duplicates
+
+
+class Replay:
+    def __init__(self, embed: Embed | None) -> None:
+        self.index = Index()
+        self._embed = embed
+        self._records: dict[int, Record] = {}
+        self._awaited: defaultdict[int, list[int]] = defaultdict(list)  # duplicates, by an original yet to come
+
+    def walk(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Yield each issue while the index holds its text and nothing else of it."""
+        index = self.index
+        for record in records:
+            [reading] = index.template.read([record.report])
+            index.place(record.number, record.author, record.created_at)
+            index.put(record.number, reading.document)
+            if self._embed and (vectors := self._embed(record.number, reading.texts)) is not None:
+                index.embed(record.number, vectors)
+            yield record
+            self._reveal(record)
+
+    def outcome(self, record: Record, *, least_chance: float = LIKELY) -> Outcome:
+        search = Search(self.index, record.number)
+        matches = matches_find(search)
+        for match in matches:
+            earlier = self._records[match.number]
+            if earlier.closed_at and earlier.closed_at <= record.created_at:
+                match.state, match.state_reason = "closed", earlier.state_reason
+        labels = labels_learn(search, record.title, least=least_chance)
+        return Outcome(record, Similar(matches=matches), labels, self.original(record))
+
+    def original(self, record: Record) -> int | None:
+        """For scoring only: the root of the earlier issues that maintainers put in this one's cluster."""
+        if record.duplicate_of in self._records:
+            return self.index.clusters.root(record.duplicate_of)
+        return None
+
+    def _reveal(self, record: Record) -> None:
+        self._records[record.number] = record
+        self.index.label(record.number, record.labels)
+        if record.duplicate_of in self._records:
+            self.index.link(record.number, record.duplicate_of)
+        elif record.duplicate_of is not None:
+            self._awaited[record.duplicate_of].append(record.number)
+        for duplicate in self._awaited.pop(record.number, ()):
+            self.index.link(duplicate, record.number)

@@ -1,0 +1,53 @@
+"""What triage is told. These are stored with a run and shown on the review."""
+
+from pydantic import BaseModel
+
+THRESHOLD = 0.85
+
+
+class Match(BaseModel):
+    number: int  # the root of its cluster
+    via: int  # the member that matched
+    rank: float
+    score: float  # the duplicate score
+    same: list[str] = []
+    different: list[str] = []
+    title: str = ""
+    state: str = "open"
+    state_reason: str = ""
+
+    @property
+    def fixed(self) -> bool:
+        return self.state == "closed" and self.state_reason in ("completed", "")
+
+
+class Similar(BaseModel):
+    matches: list[Match] = []
+    notice: str = ""  # why the ranking is weaker than it could be
+
+    @property
+    def duplicate(self) -> Match | None:
+        """The one issue that this may be closed in favour of."""
+        # An issue closed as a duplicate of who knows what is no original.
+        return next((each for each in self._claims if not each.fixed and each.state_reason != "duplicate"), None)
+
+    @property
+    def regression(self) -> Match | None:
+        """A fixed issue that this repeats, unless it also repeats one that is not fixed."""
+        return None if self.duplicate else next((each for each in self._claims if each.fixed), None)
+
+    @property
+    def _claims(self) -> list[Match]:
+        reaching = (match for match in self.matches if match.score >= THRESHOLD)
+        return sorted(reaching, key=lambda match: (match.state != "open", match.number))
+
+
+class Suggestion(BaseModel):
+    name: str
+    reason: str
+    chance: float | None = None  # for a learned label
+
+
+class LabelAdvice(BaseModel):
+    labels: list[Suggestion] = []
+    missing: list[str] = []  # what the catalogue has no label for

@@ -1,0 +1,88 @@
+"""Counting a replay's hits and misses against what maintainers really did."""
+
+from pydantic import BaseModel
+
+
+class Rate(BaseModel):
+    hits: int = 0
+    total: int = 0
+
+    def count(self, hits: int, total: int = 1) -> None:
+        self.hits, self.total = self.hits + hits, self.total + total
+
+    @property
+    def share(self) -> float | None:
+        return self.hits / self.total if self.total else None
+
+    def __str__(self) -> str:
+        return f"{self.share:.0%} ({self.hits:,} of {self.total:,})" if self.total else "nothing to measure"
+
+
+class LabelScore(BaseModel):
+    precision: Rate = Rate()
+    recall: Rate = Rate()
+
+
+class Claimed(BaseModel):
+    number: int
+    original: int
+    score: float
+    marked: bool
+
+
+class Score(BaseModel):
+    issues: int = 0
+    embedded: bool = False
+    first: Rate = Rate()
+    top_five: Rate = Rate()
+    top_ten: Rate = Rate()
+    claims: list[Claimed] = []
+    labels: dict[str, LabelScore] = {}
+
+    def ranking_count(self, numbers: list[int], original: int) -> None:
+        for rate, depth in ((self.first, 1), (self.top_five, 5), (self.top_ten, 10)):
+            rate.count(original in numbers[:depth])
+
+    def labels_count(self, proposed: set[str], given: set[str]) -> None:
+        for name in proposed | given:
+            score = self.labels.setdefault(name, LabelScore())
+            score.precision.count(name in proposed & given, name in proposed)
+            score.recall.count(name in proposed & given, name in given)
+
+    @property
+    def claim_precision(self) -> Rate:
+        return Rate(hits=sum(claim.marked for claim in self.claims), total=len(self.claims))
+
+    @property
+    def claim_recall(self) -> Rate:
+        return Rate(hits=self.claim_precision.hits, total=self.first.total)
+
+    @property
+    def label_precision(self) -> Rate:
+        return _summed([score.precision for score in self.labels.values()])
+
+    @property
+    def label_recall(self) -> Rate:
+        return _summed([score.recall for score in self.labels.values()])
+
+    @property
+    def measures(self) -> dict[str, dict[str, Rate]]:
+        return {
+            "Similar issues": {
+                "Original ranked first": self.first,
+                "Original in the top 5": self.top_five,
+                "Original in the top 10": self.top_ten,
+            },
+            "Duplicate claims": {
+                "Precision: claims that maintainers had marked": self.claim_precision,
+                "Recall: marked duplicates that were claimed": self.claim_recall,
+            },
+            "Learned labels": {
+                "Precision: proposals that maintainers gave": self.label_precision,
+                "Recall: maintainers' labels that were proposed": self.label_recall,
+            },
+        }
+
+
+def _summed(rates: list[Rate]) -> Rate:
+    return Rate(hits=sum(rate.hits for rate in rates), total=sum(rate.total for rate in rates))

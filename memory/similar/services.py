@@ -1,0 +1,170 @@
+"""Similar issues and labels for live triage. Importing this loads neither numpy nor the model."""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from memory.db import writing
+from memory.models import IndexState, Issue, Repository
+from memory.similar.catalogue import COMPONENT, Catalogue
+from memory.similar.edges import different_from
+from memory.similar.results import LabelAdvice, Match, Similar, Suggestion
+from memory.similar.roles import role_of
+
+if TYPE_CHECKING:
+    from memory.similar.library import Library
+    from memory.similar.search import Search
+
+# What triage waits for; `index_update` does the rest.
+MODEL_PATIENCE, READING_SECONDS, MOST_EMBEDDED = 8.0, 10.0, 400
+INDEXING_PATIENCE = 60.0
+
+_SOLE_ROLES = ("kind", "severity", "verdict")  # an issue has one label of each
+_VERDICTS = {
+    "reproduced": ("verdict: reproduced", "A check showed the reported behaviour."),
+    "not_reproduced": ("verdict: not reproduced", "A check ran to its end and showed the expected behaviour."),
+}
+
+
+def similar_find(issue: Issue) -> Similar:
+    """The earlier issues most like this one, each resolved to its cluster's root, with its duplicate score."""
+    from memory.similar.matching import matches_find
+
+    if issue.is_pull or issue.gone:
+        return Similar()
+    library, notice = _library_ready(issue)
+    different = different_from(issue.repository, issue.number)
+    with _search(library, issue) as search:
+        matches = matches_find(search, different=different)
+    numbers = {number for match in matches for number in (match.number, match.via)}
+    known = {each.number: each for each in issue.repository.issues.filter(number__in=numbers, gone=False).defer("body")}
+    described = [
+        _described(match, issue, known[match.number]) for match in matches if {match.number, match.via} <= set(known)
+    ]
+    return Similar(matches=described, notice=notice)
+
+
+def labels_suggest(
+    issue: Issue,
+    *,
+    verdict: str = "",
+    kind: str = "",
+    severity: str = "",
+    component: str = "",
+    duplicate: int | None = None,
+    regression: int | None = None,
+    needs_information: bool = False,
+    removed: Collection[str] = (),
+) -> LabelAdvice:
+    """Labels to add, in the repository's spelling: first those that follow from triage's findings, then learned ones.
+
+    `duplicate` and `regression` are the numbers of the earlier issues. What people added or removed always wins.
+    """
+    findings = [
+        (verdict in _VERDICTS, *_VERDICTS.get(verdict, ("", ""))),
+        (kind and kind != "other", f"kind: {kind}", f"The report was read as this kind: {kind}."),
+        (severity, f"severity: {severity}", f"The symptom is of {severity} severity."),
+        (component, COMPONENT + component, f"The report points to {component}."),
+        (duplicate, "duplicate", f"It shares a specific failure with #{duplicate}."),
+        (regression, "regression", f"It shows the failure of #{regression}, which was fixed."),
+        (needs_information, "needs information", "The report has nothing that can be run."),
+    ]
+    catalogue, advice = Catalogue(issue.repository), LabelAdvice()
+    wanted = []
+    for role, reason in ((role, reason) for found, role, reason in findings if found):
+        if name := catalogue.label_for(role):
+            wanted.append(Suggestion(name=name, reason=reason))
+        else:
+            advice.missing.append(role)
+    held = list(issue.labels)
+    refused = {name.casefold() for name in (*removed, *issue.removed_labels)}
+    for suggestion in wanted + _labels_learned(issue):
+        name = suggestion.name
+        if catalogue.allows(name) and name.casefold() not in refused and not _clashes(catalogue, name, held):
+            advice.labels.append(suggestion)
+            held.append(name)
+    return advice
+
+
+def index_update(repository: Repository, *, progress: Callable[[int, int], object] = lambda done, total: None) -> str:
+    """Read and embed every issue that needs it. Returns why the ranking lacks embeddings, if it does."""
+    from memory.similar.embeddings import loader
+    from memory.similar.library import library_of
+
+    library = library_of(repository)
+    for _ in library.read(library.unread()):
+        progress(0, len(library.index))
+    numbers, done = library.unembedded(), 0
+    if numbers and (embedder := loader().get(INDEXING_PATIENCE)):
+        for count in library.embed(numbers, embedder):
+            progress(done := done + count, len(numbers))
+    return _notice_record(repository, library)
+
+
+def _library_ready(issue: Issue) -> tuple["Library", str]:
+    """The index with this issue in it, and as many of the others as a short wait allows."""
+    from memory.similar.embeddings import loader
+    from memory.similar.library import library_of
+
+    library = library_of(issue.repository)
+    deadline = time.monotonic() + READING_SECONDS
+    for _ in library.read(sorted(library.unread(), key=lambda number: number != issue.number)):
+        if time.monotonic() > deadline:
+            break
+    if (numbers := library.unembedded()) and (embedder := loader().get(MODEL_PATIENCE)):
+        list(library.embed(numbers if len(numbers) <= MOST_EMBEDDED else [issue.number], embedder))
+    return library, _notice_record(issue.repository, library)
+
+
+@contextmanager
+def _search(library: "Library", issue: Issue) -> Iterator["Search"]:
+    from memory.similar.search import Search
+
+    with library.lock:
+        yield Search(library.index, issue.number)
+
+
+def _notice_record(repository: Repository, library: "Library") -> str:
+    from memory.similar.embeddings import loader
+    from memory.similar.search import mostly_embedded
+
+    with library.lock:
+        unread, embedded = len(library.unread()), mostly_embedded(library.index)
+    if unread > MOST_EMBEDDED:
+        notice = f"{unread:,} older issues are still being indexed, and were not compared."
+    elif not embedded:
+        notice = f"{loader().problem or 'Issues are still being embedded.'} Issues are ranked by words and facts alone."
+    else:
+        notice = ""
+    if not IndexState.objects.filter(repository=repository, notice=notice).exists():
+        with writing():
+            IndexState.objects.update_or_create(repository=repository, defaults={"notice": notice})
+    return notice
+
+
+def _described(match: Match, issue: Issue, original: Issue) -> Match:
+    from memory.similar.terms import spellings
+
+    theirs = spellings(original.title)
+    words = [word for bucket, word in spellings(issue.title).items() if bucket in theirs]
+    same = match.same + ([f"Words in both titles: {', '.join(words[:8])}"] if words else [])
+    facts = {"title": original.title, "state": original.state, "state_reason": original.state_reason, "same": same}
+    if original.state == "closed" and any(role_of(name) == "duplicate" for name in original.labels):
+        facts["state_reason"] = "duplicate"
+    return match.model_copy(update=facts)
+
+
+def _labels_learned(issue: Issue) -> list[Suggestion]:
+    from memory.similar.labelling import labels_learn
+
+    if issue.is_pull or issue.gone:
+        return []
+    with _search(_library_ready(issue)[0], issue) as search:
+        return labels_learn(search, issue.title)
+
+
+def _clashes(catalogue: Catalogue, name: str, held: list[str]) -> bool:
+    group = catalogue.role_of(name).partition(":")[0]
+    groups = {catalogue.role_of(each).partition(":")[0] for each in held}
+    return name in held or (group in _SOLE_ROLES and group in groups)
