@@ -132,6 +132,7 @@ def card_replace(old: Card, new: Card, *, reason: str) -> Card:
     """Withdraw `old`, giving its place among the review's cards and in its run to the unsaved `new`."""
     with writing():
         new.replaces, new.name, new.references = old, old.name, old.references
+        new.plan, new.position = old.plan, old.position
         new.save()
         new.after.set(old.after.all())
         new.dependents.set(old.dependents.all())

@@ -68,6 +68,8 @@ class Card(Leased):
     name = models.CharField(max_length=100, default="", help_text="What later cards' references call this one.")
     references = models.JSONField(default=dict)
     after = models.ManyToManyField("self", symmetrical=False, related_name="dependents")
+    plan = models.CharField(max_length=30, default="", help_text="Cards of one plan are applied in order.")
+    position = models.PositiveSmallIntegerField(default=0)
 
     basis = models.JSONField(default=dict, help_text="What the effect depends on, as the maintainer sees it.")
     intent = models.CharField(max_length=64, default="", help_text="Equal for one effect on an unchanged subject.")

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from approvals.cards import card_settle, review_update
 from approvals.delivery import card_deliver
-from approvals.models import Card, CardState, Lane
+from approvals.models import OPEN_STATES, Card, CardState, Lane
 from approvals.sending import Sending
 from memory.db import workers_wake, writing
 from memory.leases import LeaseLost, unleased
@@ -23,7 +23,10 @@ _command_slots = threading.BoundedSemaphore(max(1, settings.WORKER_THREADS // 3)
 def cards_in_outbox() -> QuerySet[Card]:
     """Cards that need a worker, not a person, for their next step."""
     blockers = Card.after.through.objects.filter(from_card=OuterRef("pk")).exclude(to_card__state=CardState.APPLIED)
-    return Card.objects.filter(due_at__isnull=False).exclude(Exists(blockers), state=CardState.APPROVED)
+    # An earlier step of the same plan need only be over, unless this one depends on it.
+    steps = Card.objects.filter(review=OuterRef("review"), plan=OuterRef("plan"), position__lt=OuterRef("position"))
+    blocked = Exists(blockers) | Exists(steps.filter(state__in=OPEN_STATES))
+    return Card.objects.filter(due_at__isnull=False).exclude(blocked, state=CardState.APPROVED)
 
 
 def outbox_step() -> bool:

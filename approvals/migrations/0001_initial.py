@@ -54,6 +54,11 @@ class Migration(migrations.Migration):
                 ),
                 ("references", models.JSONField(default=dict)),
                 (
+                    "plan",
+                    models.CharField(default="", help_text="Cards of one plan are applied in order.", max_length=30),
+                ),
+                ("position", models.PositiveSmallIntegerField(default=0)),
+                (
                     "basis",
                     models.JSONField(default=dict, help_text="What the effect depends on, as the maintainer sees it."),
                 ),

@@ -81,6 +81,8 @@ class Agent:
         """Run the calls of the latest turn that have no result yet, and then end or take another turn."""
         turn = next(step for step in reversed(steps) if step.kind == Step.Kind.MODEL)
         stop = turn.data["stop_reason"]
+        size = claude.input_tokens(turn.data["usage"])
+        self.ctx.budget.allow_answer(self.ctx.run, request_tokens=size, cut_off=stop == "max_tokens")
         if stop in ("end_turn", "stop_sequence"):
             reminded = sum(step.kind == Step.Kind.PROMPT for step in steps) > 1
             finals = " or ".join(tool.name for tool in self.tools if tool.final)
@@ -113,7 +115,7 @@ class Agent:
         ctx.budget.allow_turn(run, ctx.seconds)
         request = {
             "model": steps[0].data["model"],
-            "max_tokens": self.max_tokens,
+            "max_tokens": min(self.max_tokens, ctx.budget.output_tokens - run.output_tokens),
             # One cache point after the part that all runs share, and one that follows the conversation.
             "system": [{"type": "text", "text": steps[0].data["system"], "cache_control": CACHED}],
             "cache_control": CACHED,

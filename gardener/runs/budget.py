@@ -20,6 +20,8 @@ class Budget:
     turns: int = 16
     tool_calls: int = 40
     tokens: int = 400_000
+    request_tokens: int = 10**9  # in any one request
+    output_tokens: int = 10**9
     seconds: float = 900
     dollars: float = field(default_factory=lambda: settings.RUN_BUDGET_USD)
 
@@ -27,6 +29,7 @@ class Budget:
         for used, limit, unit in [
             (run.turns, self.turns, "model turns"),
             (run.input_tokens + run.output_tokens, self.tokens, "tokens"),
+            (run.output_tokens, self.output_tokens, "output tokens"),
             (seconds, self.seconds, "seconds"),
             (run.cost or 0, self.dollars, "US dollars (GARDENER_RUN_BUDGET)"),
         ]:
@@ -34,6 +37,13 @@ class Budget:
                 raise OverBudget(f"The run used its budget of {limit:,g} {unit}.")
         if spent_since(timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)) >= settings.DAY_BUDGET_USD:
             raise OverBudget(f"Today's budget of ${settings.DAY_BUDGET_USD:g} is spent (GARDENER_DAY_BUDGET).")
+
+    def allow_answer(self, run: Run, *, request_tokens: int, cut_off: bool) -> None:
+        """Only the model's answer says how large the request was."""
+        if request_tokens > self.request_tokens:
+            raise OverBudget(f"A request took {request_tokens:,} tokens, over the budget of {self.request_tokens:,}.")
+        if run.output_tokens > self.output_tokens or (cut_off and run.output_tokens == self.output_tokens):
+            raise OverBudget(f"The run used its budget of {self.output_tokens:,} output tokens.")
 
     def allow_tool_call(self, run: Run) -> None:
         if run.tool_calls >= self.tool_calls:

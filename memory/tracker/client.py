@@ -87,7 +87,7 @@ class Reader:
                 time.sleep(pause)
         return self._request("GET", path, query=query, headers=headers)
 
-    def graphql(self, query: str, **variables: Any) -> Any:
+    def graphql(self, query: str, /, **variables: Any) -> Any:
         if not self.writes and re.search(r"\b(mutation|subscription)\b", query):
             raise errors.Refused("This client only reads: it takes no GraphQL mutation.")
         answer = self._request("POST", self._requester.graphql_url, body={"query": query, "variables": variables}).data
