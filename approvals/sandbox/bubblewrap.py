@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from subprocess import PIPE, Popen
 from typing import IO
@@ -44,7 +44,8 @@ class Bubblewrap(Sandbox):
     def start(self, job: Job, folder: Path, tree: IO[bytes]) -> Iterator[Popen[bytes]]:
         _furnish(folder)
         variables = {**job.variables, "PATH": f"/gardener/python/bin:{toolchains_find().path}"}
-        with network_open() if job.network else nullcontext([]) as enter, tempfile.TemporaryFile() as program:
+        with ExitStack() as stack, tempfile.TemporaryFile() as program:
+            enter = stack.enter_context(network_open()) if job.network else []
             os.pwrite(program.fileno(), seccomp_program(), 0)
             command = [
                 *enter,
