@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "approvals",
     "gardener",
     "gardener.runs",
+    "gardener.triage.reproduce",
     "gardener.triage",
     "gardener.tasks",
     "gardener.desk",

@@ -51,6 +51,11 @@ class Expectation(BaseModel):
             raise ValueError("an output symptom needs the wrong output, or an expected output that differs from it")
         return self
 
+    @property
+    def expectation(self) -> str:
+        fallback = {"assertion": "Its assertions hold.", "exception": "It runs to its end without that error."}
+        return self.expected_output or self.expected or fallback.get(self.symptom.kind, "Some other output.")
+
 
 class Check(Expectation):
     """Python and Node scripts run as at a prompt: a bare top-level expression prints its value."""

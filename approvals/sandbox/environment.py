@@ -35,6 +35,10 @@ class Environment(BaseModel):
     def key(self) -> str:
         return hashlib.sha256(f"{self.dependencies}\n{self.script}".encode()).hexdigest()[:16]
 
+    @property
+    def uses_python(self) -> bool:
+        return bool(re.search(r"\b(pip3?|python3?|uv|poetry|make)\b", self.script))
+
     @classmethod
     def of(cls, project: Project) -> Self | None:
         command = project.checkout.repository.setup_command.replace("\r\n", "\n").strip() or project.setup_suggest()

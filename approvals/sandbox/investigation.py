@@ -1,61 +1,15 @@
 """Beyond yes or no: repeats, the reported version, older releases and a bisection, all under one approval."""
 
-import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Self
-
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Any
 
 from approvals.sandbox.check import Verdict
 from approvals.sandbox.job import Watcher
+from approvals.sandbox.plan import BISECT_STEPS, EXTRA_SECONDS, Plan
 from approvals.sandbox.workshop import Attempt
 from memory.tracker.checkout import Checkout
-
-RELEASE = re.compile(r"(?:\D*[-_/@])?v?(\d+(?:\.\d+)+(?:[-.]?[a-z]+\.?\d*)?)", re.I)
-BISECT_STEPS = 16
-EXTRA_SECONDS = 300
-
-
-class Release(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    tag: str
-    revision: str
-
-
-def _version(text: str) -> str:
-    found = RELEASE.fullmatch(text.strip())
-    return re.sub(r"(\.0)+$", "", found[1].lower()) if found else ""
-
-
-class Plan(BaseModel):
-    """What else runs once the check has given a verdict on the card's revision."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    repeats: int = Field(0, ge=0, le=20)
-    reported: Release | None = None
-    # Newest first, to find one that passes.
-    older: tuple[Release, ...] = ()
-
-    @classmethod
-    def of(cls, checkout: Checkout, revision: str, version: str) -> Self:
-        def release(tag: str) -> Release | None:
-            commit = checkout.resolve(f"refs/tags/{tag}")
-            return Release(tag=tag, revision=commit) if commit and commit != revision else None
-
-        named = next((tag for tag in checkout.tags() if _version(tag) and _version(tag) == _version(version)), None)
-        reported = release(named) if named else None
-        merged = checkout.text("tag", "--sort=-v:refname", f"--merged={reported.revision if reported else revision}")
-        tags = [tag for tag in merged.split() if _version(tag) and tag != named]
-        # Ever longer strides reach far back in a few runs.
-        older = filter(None, (release(tags[at]) for at in (0, 1, 3, 7) if at < len(tags)))
-        return cls(repeats=4, reported=reported, older=tuple(older))
-
-    def __bool__(self) -> bool:
-        return bool(self.repeats or self.reported or self.older)
 
 
 @dataclass

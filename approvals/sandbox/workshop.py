@@ -90,7 +90,7 @@ class Workshop:
             tree = self.tree(revision)
             if not self.checkout.text("for-each-ref", "--count=1", f"--contains={revision}", "refs/heads", "refs/tags"):
                 raise GardenerError("A set-up command runs only on the repository's own branches and tags.")
-            venv = "python3 -m venv /env && " if re.search(r"\b(pip3?|python3?|uv|poetry|make)\b", script) else ""
+            venv = "python3 -m venv /env && " if environment.uses_python else ""
             files, collect = {"check.sh": script}, ". /gardener/keep.sh"
             job = Job(tree, venv + STRICT_SHELL, files=files, collect=collect, network=True, limits=SETUP_LIMITS)
             with tempfile.TemporaryFile(dir=entry.parent) as archive:

@@ -4,8 +4,9 @@ from itertools import cycle
 import pytest
 
 from approvals.sandbox.check import Check, Symptom
-from approvals.sandbox.investigation import Investigation, Plan
+from approvals.sandbox.investigation import Investigation
 from approvals.sandbox.job import Watcher
+from approvals.sandbox.plan import Plan
 from approvals.sandbox.workshop import Workshop
 
 CHECK = Check(language="python", script="import lib\nassert lib.f() == 1", symptom=Symptom(kind="assertion"))

@@ -106,7 +106,7 @@ PYTHON_CASES = [
     ("assert lib.size(7.2) == '7 Bytes'", ASSERT, YES),
     ("import io; got = lib.size(7.2); assert got == '7 Bytes'", ASSERT, YES),
     (
-        "import unittest\nclass T(unittest.TestCase):\n  def test(self): self.assertEqual(lib.fine(), 2)\nunittest.main()",
+        "from unittest import *\nclass T(TestCase):\n  def test(self): self.assertEqual(lib.fine(), 2)\nmain()",
         ASSERT,
         YES,
     ),

@@ -1,0 +1,149 @@
+"""A script in the sandbox: a check, a set-up, the open bugs' checks again, or a task's plain command."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from approvals.effects.base import Basis, Effect, Number, Outputs, Part
+from approvals.sandbox.check import Author, Check, Expectation
+from approvals.sandbox.environment import Environment
+from approvals.sandbox.job import MB
+from approvals.sandbox.plan import BISECT_STEPS, EXTRA_SECONDS, Plan
+
+if TYPE_CHECKING:
+    from approvals.sending import Sending
+    from approvals.subjects import Subjects
+
+AUTHORS = {
+    "reporter": "The reporter's script",
+    "claude": "Claude's script",
+    "maintainer": "A maintainer's script",
+    "gardener": "Gardener's script",
+}
+LEXERS = {"python": "python", "node": "javascript", "shell": "bash"}
+NETWORK_ON = "Network on: it can reach the internet, but not this host or private networks."
+
+
+class Recheck(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    number: Number
+    check: Check
+    environment: Environment | None = None
+
+
+class Bash(Effect):
+    """A non-zero exit status is a result, so the card is applied. It fails only if nothing could be learnt."""
+
+    kind: ClassVar[str] = "bash"
+    outputs: ClassVar[tuple[str, ...]] = ("exitStatus", "output")
+    on_github: ClassVar[bool] = False
+    command: ClassVar[bool] = True
+
+    script: Annotated[str, Field(min_length=1, max_length=MB, pattern=r"^[^\x00]*$")]
+    revision: Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
+    purpose: Literal["command", "check", "setup", "recheck"] = "command"
+    author: Author = "claude"
+    network: bool = False
+    seconds: int = Field(60, ge=1, le=900)
+    image: str = ""
+    environment: Environment | None = None
+    # A command starts from the revision plus this patch, and its outputs hold the new whole patch.
+    patch: str | None = None
+    check: Expectation | None = None
+    plan: Plan | None = None
+    rechecks: tuple[Recheck, ...] | None = None
+
+    @model_validator(mode="after")
+    def _says_what_runs(self) -> Self:
+        if (self.purpose == "check") != bool(self.check) or (self.purpose == "recheck") != bool(self.rechecks):
+            raise ValueError(f"these fields do not describe a {self.purpose}")
+        if self.purpose == "setup" and not (
+            self.network and self.environment and self.environment.script == self.script
+        ):
+            raise ValueError("a set-up runs its environment's script, with network on")
+        if self.network and self.purpose in ("check", "recheck"):
+            raise ValueError("a check runs with no network")
+        return self
+
+    @property
+    def whole_check(self) -> Check:
+        assert self.check
+        return Check(**self.check.model_dump(), script=self.script, author=self.author)
+
+    @property
+    def language(self) -> str:
+        return self.check.language if self.check else "shell"
+
+    def summary(self) -> str:
+        if self.purpose == "setup":
+            extras = self.environment.extras if self.environment else ()
+            return f"Install {extras[-1]} (network on)" if extras else "Set up the environment (network on)"
+        if self.rechecks:
+            return f"Run {len(self.rechecks)} open bug{'s' * (len(self.rechecks) > 1)} again on {self.revision[:7]}"
+        if self.check:
+            return f"Run {AUTHORS[self.author].replace('The ', 'the ').replace('A ', 'a ')}"
+        return "Run a command" + " (network on)" * self.network
+
+    def intent(self) -> str:
+        return json.dumps([self.kind, self.script, self.network, self.patch])
+
+    def verify(self, subjects: "Subjects") -> None:
+        from approvals.sandbox.choice import sandbox_find
+        from approvals.sandbox.network import network_require
+
+        if sandbox_find(image=self.image, language=self.language).name == "bubblewrap" and self.network:
+            network_require()
+
+    def apply(self, sending: "Sending") -> Outputs:
+        from approvals.sandbox.applying import bash_apply
+
+        return bash_apply(self, sending)
+
+    def parts(self, basis: Basis) -> list[Part]:
+        parts = [Part("Network", NETWORK_ON, "warning")] if self.network else []
+        for one in self.rechecks or ():
+            title = f"#{one.number}: {AUTHORS[one.check.author]}"
+            parts.append(Part(title, one.check.script, "script", LEXERS[one.check.language]))
+        if not self.rechecks:
+            title = "Set-up command" if self.purpose == "setup" else AUTHORS[self.author]
+            parts.append(Part(title, self.script, "script", LEXERS[self.language]))
+        if check := self.check:
+            parts.append(Part("Reported", str(check.symptom) or "Something other than the expected output"))
+            parts.append(Part("Expected", check.expectation))
+        if self.patch:
+            parts.append(Part("On top of these changes", self.patch, "diff"))
+        parts.append(Part("Runs", " ".join(self._where())))
+        return parts + self._environments()
+
+    def _where(self) -> list[str]:
+        image = f" in the image {self.image}" if self.image else ""
+        network = "network on" if self.network else "no network"
+        said = [f"On a throwaway copy of {self.revision[:10]}{image}, {network}, for at most {self.seconds} s."]
+        if self.purpose == "setup":
+            said.append("What it installs is kept read-only for later checks.")
+        if plan := self.plan:
+            said += [f"Then {plan.repeats} more times, to tell flaky from steady."] * bool(plan.repeats)
+            said += [f"On the reported version, {plan.reported.tag}."] if plan.reported else []
+            said += [f"If it fails, on {', '.join(one.tag for one in plan.older)}, until one passes."] * bool(
+                plan.older
+            )
+            if plan.reported or plan.older:
+                said.append(f"Where two differ, on up to {BISECT_STEPS} commits between them, to bisect.")
+            said.append(f"None of these starts after {EXTRA_SECONDS // 60} minutes.")
+        return said
+
+    def _environments(self) -> list[Part]:
+        parts = []
+        for one in filter(None, dict.fromkeys([self.environment, *(each.environment for each in self.rechecks or ())])):
+            if self.purpose != "setup":
+                title = "Needs this set-up, approved on its own card. A worker with no copy repeats it, network on"
+                parts.append(Part(title, one.script, "script", "bash"))
+                parts += [Part("Builds each revision first, with no network", one.build, "script", "bash")] * bool(
+                    one.build
+                )
+            elif one.extras:
+                doubt = f"The name {one.extras[-1]} comes from an import. Check that it is the package you expect."
+                parts.append(Part("Package", doubt, "warning"))
+        return parts

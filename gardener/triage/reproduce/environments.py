@@ -1,0 +1,68 @@
+"""When a check needs a set-up, and the one card that all the checks waiting for it share."""
+
+from approvals.cards import NotProposed, card_draft, card_offer
+from approvals.effects.bash import Bash
+from approvals.models import Card, CardState
+from approvals.sandbox.check import Check
+from approvals.sandbox.environment import Environment
+from approvals.sandbox.project import Project
+from approvals.sandbox.workshop import SETUP_LIMITS
+from gardener.runs.context import Context
+from gardener.runs.models import Step
+from gardener.runs.services import run_start, step_add
+from memory.models import Repository
+from memory.tracker.checkout import Checkout
+
+
+def _setups(repository: Repository) -> list[tuple[Card, Environment]]:
+    """Newest first. One that failed or was withdrawn decides nothing."""
+    cards = repository.cards.filter(kind="bash", payload__purpose="setup", payload__image=repository.sandbox_image)
+    decisive = cards.exclude(state__in=[CardState.FAILED, CardState.WITHDRAWN]).order_by("-id")
+    return [(card, Environment.model_validate(card.payload["environment"])) for card in decisive]
+
+
+def setup_card(repository: Repository, environment: Environment) -> Card | None:
+    return next((card for card, one in _setups(repository) if one.key == environment.key), None)
+
+
+def environment_for(project: Project, check: Check) -> Environment | None:
+    """None while the checkout may be importable as it stands."""
+    repository = project.checkout.repository
+    has_needed = any(card.state != CardState.DENIED and not one.extras for card, one in _setups(repository))
+    if repository.setup_command.strip() or has_needed or project.needs_setup(check.language, check.script):
+        return Environment.of(project)
+    return None
+
+
+def environment_approved(checkout: Checkout) -> Environment | None:
+    """The default branch's environment, if its set-up has been applied; any command may then use it."""
+    environment = Environment.of(Project(checkout, checkout.head()))
+    card = environment and setup_card(checkout.repository, environment)
+    return environment if card and card.state == CardState.APPLIED else None
+
+
+def setup_offer(ctx: Context, environment: Environment) -> Card:
+    """The card for this set-up. A new one gets a run of its own, so that stopping one issue's run stops no other."""
+    repository = ctx.repository
+    effect = Bash(
+        purpose="setup",
+        script=environment.script,
+        revision=environment.revision,
+        environment=environment,
+        author="maintainer" if repository.setup_command.strip() else "gardener",
+        network=True,
+        seconds=int(SETUP_LIMITS.seconds),
+        image=repository.sandbox_image,
+    )
+    draft = card_draft(review=ctx.review, effect=effect, author="rules")
+    with ctx.run.fenced():
+        card = setup_card(repository, environment)
+        if card and card.state != CardState.DENIED:
+            return card
+        if card and not ctx.params.get("asked"):
+            raise NotProposed("A maintainer denied the set-up that this check needs.")
+        card = card_offer(draft, asked=True)
+        run = run_start(repository=repository, kind="setup", title=effect.summary(), started_by=ctx.run.started_by)
+        run.cards.create(key="setup", card=card)
+        step_add(run.pk, Step.Kind.CARD, effect.summary(), card=card)
+    return card

@@ -1,0 +1,216 @@
+"""From a check to a verdict, through cards, runs and the outbox."""
+
+import subprocess
+import threading
+
+import pytest
+from django.db import connection
+
+from approvals.decisions import card_approve, card_deny
+from approvals.effects.bash import Bash
+from approvals.models import Card
+from approvals.sandbox.cache import cache_folder
+from approvals.sandbox.check import Check, Symptom
+from gardener.runs import registry
+from gardener.runs.models import Step
+from gardener.runs.services import run_start, run_stop
+from gardener.triage.reproduce.checks import reproduce
+from gardener.triage.reproduce.proofs import proof_script
+from gardener.triage.reproduce.recheck import now_passing, recheck_start
+from memory.models import Proof
+from memory.tracker.sync import repository_sync
+from tests.support.browser import eventually
+
+BUGGY, FIXED = "def first(items): return items[0]", "def first(items): return items[0] if items else 'none'"
+SCRIPT = "import lib\nlib.first([])"
+
+
+@pytest.fixture
+def remote(github, settings, tmp_path):
+    settings.HOME = tmp_path
+    remote = github.repository("acme/widgets", {"lib.py": FIXED, "requirements.txt": ""})
+    remote.tag("v1.0")
+    remote.commit({"lib.py": BUGGY})
+    remote.commit({"README": "Widgets"})
+    for _ in range(3):
+        remote.issue("It breaks", "Like this")
+    return remote
+
+
+@pytest.fixture
+def repository(remote, connect):
+    return connect(remote)
+
+
+@pytest.fixture
+def start(repository, monkeypatch, work):
+    """start(script) returns the run; `run.found` lists its results, the last being final."""
+
+    def start(script=SCRIPT, number=1, **params):
+        check = Check(language="python", script=script, symptom=Symptom(kind="exception", exception="IndexError"))
+        found, kind = [], f"test-{repository.runs.count()}"
+        handler = lambda ctx: found.append(reproduce(ctx, check, meanwhile=found.append))  # noqa: E731
+        monkeypatch.setitem(registry._handlers, kind, handler)
+        run = run_start(repository=repository, kind=kind, title="A test", number=number, params=params)
+        run.found = found
+        work()
+        return run
+
+    return start
+
+
+def pending():
+    return list(Card.objects.filter(state="pending"))
+
+
+def face(card):
+    return "\n".join(f"{part.title}: {part.text}" for part in card.effect.parts({}))
+
+
+def test_one_approval_gives_a_sealed_proof_with_its_first_bad_commit(start, approve, remote, tmp_path):
+    run = start()
+    [card] = pending()
+    assert (card.kind, card.payload["script"], run.found, Proof.objects.count()) == ("bash", SCRIPT, [], 0)
+    assert all(
+        words in face(card) for words in ("The reporter's script", "no network", "4 more times", "v1.0", "bisect")
+    )
+    approve(card)
+    [found] = run.found
+    proof = Proof.objects.get()
+    assert (found.verdict, found.proof, found.facts["first_bad"]) == ("reproduced", proof, remote.git.resolve("HEAD^"))
+    assert (proof.observed, proof.evidence["called"]) == ("IndexError: list index out of range", ["lib.py: first"])
+    assert "IndexError" in "".join(run.steps.filter(kind="output").values_list("text", flat=True))
+
+    assert proof.intact and len(proof.seal) == 22
+    changes = {"repository_name": "a/b", "revision": "0" * 40, "script_hash": "", "exit_status": 0, "expected": ""}
+    for field, value in {
+        **changes,
+        "observed": "",
+        "evidence": {"verdict": "reproduced"},
+        "verdict": "inconclusive",
+    }.items():
+        setattr(altered := Proof.objects.get(), field, value)
+        assert not altered.intact, field
+
+    (script := tmp_path / "proof.sh").write_text(proof_script(proof))
+    again, older = (subprocess.run(["sh", script, *words], capture_output=True, text=True) for words in ([], ["v1.0"]))
+    assert (again.stderr.splitlines()[-1], older.stdout) == (proof.observed, "'none'\n")
+
+
+def test_a_denied_script_is_inconclusive_and_is_not_offered_again(start, work):
+    run = start()
+    card_deny(card=pending()[0], user=None)
+    work()
+    for found in (*run.found, *start().found):
+        assert (found.verdict, found.denied, found.proof) == ("inconclusive", True, None)
+    assert not pending() and not cache_folder().exists()
+
+
+def test_with_no_sandbox_there_is_no_card(start, settings):
+    settings.SANDBOX = "none"
+    [found] = start().found
+    assert (found.verdict, found.denied, Card.objects.count()) == ("inconclusive", False, 0)
+    assert "GARDENER_SANDBOX" in found.reason
+
+
+def test_stop_kills_the_script_and_seals_nothing(start, work):
+    run = start("import time\nprint('started')\ntime.sleep(200)")
+    card = card_approve(card=pending()[0], user=None)
+    (worker := threading.Thread(target=lambda: (work(), connection.close()))).start()
+    eventually(Step.objects.filter(kind="output").exists)
+    run_stop(run=run, reason="Stopped")
+    worker.join(30)
+    card.refresh_from_db()
+    assert (worker.is_alive(), card.state, Proof.objects.count()) == (False, "withdrawn", 0)
+
+
+def test_checks_share_one_set_up_until_its_dependency_files_change(
+    start, approve, repository, remote, settings, tmp_path
+):
+    repository.store(setup_command="echo installing; echo 1 >/env/ready")
+    script = f"open('/env/ready').close()\n{SCRIPT}"
+    runs = [start(script, number) for number in (1, 2)]
+    setup, *checks = pending()
+    assert setup.payload["network"] and "network on" in setup.effect.summary() and len(checks) == 2
+    approve(*checks)
+    assert not runs[0].found
+    approve(setup)
+    assert [run.found[0].verdict for run in runs] == ["reproduced"] * 2
+    assert Step.objects.filter(text__contains="installing").count() == 1
+
+    # Another worker, with a disk of its own, repeats the set-up under the check's card, which says so.
+    settings.HOME = tmp_path / "other"
+    run = start(script, 3)
+    [card] = pending()
+    assert "network on: echo installing" in face(card)
+    approve(card)
+    assert run.found[0].verdict == "reproduced" and Step.objects.filter(text__contains="installing").count() == 2
+
+    remote.commit({"requirements.txt": "# changed"})
+    repository_sync(repository)
+    start(script)
+    assert [card.payload["purpose"] for card in pending()] == ["setup", "check"]
+
+
+def test_a_failed_or_denied_set_up_is_inconclusive(start, approve, repository, work):
+    repository.store(setup_command="exit 3")
+    run = start()
+    approve(*pending())
+    assert (run.found[0].verdict, run.found[0].reason) == (
+        "inconclusive",
+        "The set-up failed: it exited with status 3.",
+    )
+    run = start(number=2)
+    card_deny(card=pending()[0], user=None)
+    work()
+    assert all(found.denied and "denied the set-up" in found.reason for found in (*run.found, *start(number=3).found))
+    assert not pending()
+    start(number=3, asked=True)
+    assert len(pending()) == 2
+
+
+def test_a_missing_import_offers_an_install_card(start, approve):
+    run = start(f"import six\n{SCRIPT}")
+    approve(*pending())
+    install, check = pending()
+    assert [(found.verdict, found.reason) for found in run.found] == [
+        ("inconclusive", "The module six is not installed.")
+    ]
+    assert install.effect.summary() == "Install six (network on)"
+    approve(install, check)
+    assert [found.verdict for found in run.found] == ["inconclusive", "reproduced"]
+    start(number=2)
+    assert "environment" not in pending()[0].payload
+
+
+def test_one_card_runs_the_open_bugs_again_on_a_new_head(start, approve, repository, remote, work):
+    for number, script in enumerate([SCRIPT, "import lib\nlib.first([]) + lib.first(range(1, 2))", SCRIPT], 1):
+        run = start(script, number)
+        approve(*pending())
+        repository.rulings.create(number=number, verdict="reproduced", proof=run.found[0].proof, decided_by="rules")
+    assert recheck_start(repository=repository) is None
+    remote.close(3)
+    remote.commit({"lib.py": FIXED})
+    repository_sync(repository)
+    run = recheck_start(repository=repository)
+    assert recheck_start(repository=repository) == run
+    work()
+    [card] = pending()
+    assert face(card).count("import lib") == 2
+    approve(card)
+    run.refresh_from_db()
+    [(number, proof)] = now_passing(repository).items()
+    assert (run.summary, number, proof.revision, proof.intact) == ("1 of 2 now pass: #1.", 1, repository.head, True)
+    assert SCRIPT in proof_script(proof)
+
+
+def test_a_plain_command_returns_its_status_output_and_patch(repository, monkeypatch, work, approve):
+    effect = Bash(script="git grep -c first; echo more >>README; exit 2", revision=repository.head)
+    monkeypatch.setitem(
+        registry._handlers, "test", lambda ctx: ctx.wait(ctx.propose("run", effect, author="claude")).state
+    )
+    run_start(repository=repository, kind="test", title="A test")
+    work()
+    approve(card := pending()[0])
+    assert (card.state, card.outputs["exitStatus"], card.outputs["output"]) == ("applied", 2, "lib.py:1\n")
+    assert "+Widgetsmore" in card.outputs["patch"]
