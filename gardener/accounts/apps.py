@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.contrib.auth.signals import user_logged_in
+
+
+class AccountsConfig(AppConfig):
+    name = "gardener.accounts"
+
+    def ready(self) -> None:
+        from gardener.accounts.fresh import identity_confirm
+
+        user_logged_in.connect(identity_confirm)

@@ -1,0 +1,21 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from gardener.accounts.views import signin
+
+pages = [
+    path("link/<slug:token>/", signin.link_open, name="link"),
+    path("confirm/", signin.confirm, name="confirm"),
+    path("start/", RedirectView.as_view(url="/"), name="start"),
+    path("settings/", RedirectView.as_view(url="/"), name="settings"),
+    path("settings/repositories/<int:pk>/", RedirectView.as_view(url="/"), name="repository"),
+]
+
+# django-allauth looks its routes up by these names.
+urlpatterns = [
+    path("healthz", signin.health, name="health"),
+    path("login/", signin.sign_in, name="account_login"),
+    path("logout/", LogoutView.as_view(), name="account_logout"),
+    path("", include((pages, "accounts"))),
+]
