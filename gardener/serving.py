@@ -12,6 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from gardener.address import host_bracket, hosts_reaching
 from gardener.runs.worker import GRACE_SECONDS
 from memory.errors import SetupError
 
@@ -20,8 +21,8 @@ logger = logging.getLogger(__name__)
 
 def site_address(host: str, port: int) -> str:
     """GARDENER_URL if it is set, and otherwise where the site listens."""
-    local = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
-    return os.environ.get("GARDENER_URL", f"http://{local}:{port}").rstrip("/")
+    local = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)
+    return settings.PUBLIC_URL or f"http://{host_bracket(local)}:{port}"
 
 
 def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
@@ -31,6 +32,7 @@ def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
     except (OSError, OverflowError) as error:
         raise SetupError(f"Cannot listen on {host}:{port} ({error}). Choose another with --host or --port.") from None
     settings.SITE_URL = site_address(host, port)
+    settings.ALLOWED_HOSTS += hosts_reaching(host)
     # Links that other commands and the workers make must lead here too.
     (settings.HOME / "site-url").write_text(settings.SITE_URL)
 

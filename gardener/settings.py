@@ -2,11 +2,11 @@
 
 import os
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
 
+from gardener.address import LOOPBACK, host_of, public_url_clean
 from gardener.home import home_prepare, secret_load
 
 HOME = home_prepare()
@@ -18,11 +18,12 @@ DEBUG = False
 SECRET_KEY = env.str("GARDENER_SECRET_KEY", "") or secret_load(HOME / "secret-key")
 
 _last_served = (HOME / "site-url").read_text() if (HOME / "site-url").exists() else ""
-SITE_URL = env.str("GARDENER_URL", _last_served or "http://127.0.0.1:8000").rstrip("/")
-_site = urlsplit(SITE_URL)
-_loopback = ["127.0.0.1", "localhost", "[::1]"]
-ALLOWED_HOSTS = [_site.hostname, *_loopback]
-CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+PUBLIC_URL = public_url_clean(env.str("GARDENER_URL", ""))
+SITE_URL = PUBLIC_URL or _last_served or "http://127.0.0.1:8000"
+ALLOWED_HOSTS = [host_of(SITE_URL), *LOOPBACK]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+# Gardener speaks no TLS itself, so an https address means a proxy in front.
+BEHIND_PROXY = PUBLIC_URL.startswith("https:")
 
 # Claude
 MODEL_KEY = env.str("ANTHROPIC_API_KEY", "")
@@ -69,9 +70,12 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "allauth.account",
+    "allauth.socialaccount",
     "memory",
     "approvals",
     "gardener",
+    "gardener.accounts",
     "gardener.runs",
     "gardener.triage.reproduce",
     "gardener.triage",
@@ -92,6 +96,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "gardener.accounts.fresh.AccessMiddleware",
 ]
 
 if env.str("DATABASE_URL", ""):
@@ -145,8 +151,31 @@ CONTENT_SECURITY_POLICY = {
         "object-src": [NONE],
     }
 }
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
 CSRF_COOKIE_HTTPONLY = True
+if BEHIND_PROXY:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # The prefix stops a sibling subdomain from planting these.
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "__Host-sessionid", "__Host-csrftoken"
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 180 * 86400
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
+    for name, options in {
+        "MinimumLength": {"min_length": 10},
+        "CommonPassword": {},
+        "UserAttributeSimilarity": {},
+    }.items()
+]
+ACCOUNT_ADAPTER = "gardener.accounts.oauth.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+# The record of who decided what uses these names for others than people.
+ACCOUNT_USERNAME_BLACKLIST = ["operator", "gardener", "schedule", "claude", "rules"]
+SOCIALACCOUNT_ADAPTER = "gardener.accounts.oauth.SocialAdapter"
+SOCIALACCOUNT_QUERY_EMAIL = False
+SOCIALACCOUNT_REQUESTS_TIMEOUT = GITHUB_TIMEOUT_SECONDS
 
 USE_I18N = False
 USE_TZ = True

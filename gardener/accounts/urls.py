@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from gardener.accounts.views import signin
+from gardener.accounts.views import github, signin
 
 pages = [
     path("link/<slug:token>/", signin.link_open, name="link"),
@@ -16,6 +16,8 @@ pages = [
 urlpatterns = [
     path("healthz", signin.health, name="health"),
     path("login/", signin.sign_in, name="account_login"),
+    path("login/github/", github.sign_in, name="github_login"),
+    path("login/github/callback/", github.callback, name="github_callback"),
     path("logout/", LogoutView.as_view(), name="account_logout"),
     path("", include((pages, "accounts"))),
 ]

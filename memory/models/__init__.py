@@ -1,6 +1,6 @@
 from memory.models.issues import Comment, Contributor, Issue, Label
 from memory.models.proofs import Proof, Verdict
-from memory.models.repositories import Instance, Member, Repository, Role
+from memory.models.repositories import GitHubApp, Instance, Member, Repository, Role
 from memory.models.rulings import DuplicateEdge, Guideline, Ruling
 from memory.models.similar import ClosedIssue, IndexEntry, IndexState, LabelRule, OwnLabel
 
@@ -9,6 +9,7 @@ __all__ = [
     "Comment",
     "Contributor",
     "DuplicateEdge",
+    "GitHubApp",
     "Guideline",
     "IndexEntry",
     "IndexState",

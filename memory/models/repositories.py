@@ -31,6 +31,17 @@ class Instance(models.Model):
         return decrypt(self.model_key_encrypted) or settings.MODEL_KEY
 
 
+class GitHubApp(models.Model):
+    """An App that an admin registered by the manifest flow."""
+
+    github_id = models.BigIntegerField()
+    slug = models.CharField(max_length=100)
+    api_url = models.CharField(max_length=500)
+    html_url = models.CharField(max_length=500)
+    key_encrypted = models.TextField()
+    webhook_secret_encrypted = models.TextField(default="")
+
+
 class Repository(models.Model):
     class Cadence(models.TextChoices):
         BY_HAND = "by_hand"
@@ -46,6 +57,7 @@ class Repository(models.Model):
     private = models.BooleanField(default=False)
 
     token_encrypted = models.TextField(default="")
+    app = models.ForeignKey(GitHubApp, models.PROTECT, null=True, related_name="repositories")
     login = models.CharField(max_length=100, default="", help_text="The account that posts.")
 
     cadence = models.CharField(max_length=20, choices=Cadence, default=Cadence.BY_HAND)
@@ -100,6 +112,7 @@ class Member(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="members")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     role = models.PositiveSmallIntegerField(choices=Role, default=Role.VIEWER)
+    github_confirmed_at = models.DateTimeField(null=True, help_text="Set only where write access gave the role.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "user"], name="member_unique")]

@@ -3,5 +3,9 @@ from memory.secrets import decrypt
 
 
 def token_for(repository: Repository, *, write: bool = False) -> str:
-    """The credential for one use. `write` lets a credential that can be narrowed stay read-only otherwise."""
+    """The credential for one use. An App's token is narrowed to this repository, and only reads unless `write`."""
+    if repository.app:
+        from memory.tracker.github_app import installation_token  # It builds on the client, which calls this.
+
+        return installation_token(repository.app, repository, write=write)
     return decrypt(repository.token_encrypted)

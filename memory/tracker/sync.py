@@ -40,7 +40,7 @@ def repository_connect(*, full_name: str, token: str, api_url: str = "", clone_u
 
     github = Reader(repository, token=token)
     repository.login = github.get("/user")["login"]
-    repository.token_encrypted = encrypt(token)
+    repository.token_encrypted, repository.app = encrypt(token), None
     return repository_save(github, clone_url=clone_url)
 
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from gardener.accounts.links import admins, link_create
 from gardener.management.base import GardenerCommand
 from gardener.serving import site_address, site_serve
 
@@ -14,4 +15,10 @@ class Command(GardenerCommand):
         parser.add_argument("--port", default=8000, type=int, help="default: %(default)s")
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
-        site_serve(host, port, ready=lambda: self.say(f"Gardener is at {site_address(host, port)}"))
+        site_serve(host, port, ready=lambda: self.greet(site_address(host, port)))
+
+    def greet(self, address: str) -> None:
+        self.say(f"Gardener is at {address}")
+        if not admins().exists():
+            self.say(f"Open this link to become its admin. It works once, within an hour:\n{link_create()}")
+        self.stdout.flush()

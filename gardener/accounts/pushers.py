@@ -1,0 +1,88 @@
+"""Write access on GitHub makes an approver, and losing it ends that. A role that an admin gave is never touched."""
+
+import logging
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+from urllib.parse import quote
+
+from allauth.socialaccount.models import SocialAccount
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.utils import timezone
+
+from memory.db import writing
+from memory.errors import GardenerError
+from memory.models import Member, Repository, Role
+from memory.tracker.client import Reader
+from memory.tracker.errors import NotFound
+from memory.tracker.people import PUSHING_ROLES
+
+logger = logging.getLogger(__name__)
+
+# A short outage must not lock everyone out, and a revoked token must not keep anyone in.
+UNCONFIRMED_LASTS = timedelta(minutes=15)
+
+# What GitHub said at sign-in: `id`, `login` and the `api_url` of that GitHub.
+Profile = dict[str, Any]
+
+
+def _pushes(repository: Repository, profile: Profile) -> bool:
+    """Asked with an ETag, so that an unchanged answer costs no quota."""
+    key = f"permission:{repository.pk}:{profile['id']}"
+    etag, access = cache.get(key, ("", {}))
+    path = f"{repository.path}/collaborators/{quote(profile['login'], safe='')}/permission"
+    try:
+        response = Reader(repository).fetch(path, etag=etag)
+    except NotFound:
+        return False
+    if response.status != 304:
+        access = response.data
+        cache.set(key, (response.headers.get("etag", ""), access), timeout=None)
+    # A login can pass to someone else; the id cannot.
+    same = (access.get("user") or {}).get("id") == profile["id"]
+    return same and bool({access.get("role_name"), access.get("permission")} & PUSHING_ROLES)
+
+
+def access_read(profile: Profile, repositories: Iterable[Repository] | None = None) -> dict[Repository, bool]:
+    """Whether the person can push, for each repository about which GitHub answered."""
+    answers = {}
+    for repository in Repository.objects.all() if repositories is None else repositories:
+        try:
+            answers[repository] = repository.api_url == profile["api_url"] and _pushes(repository, profile)
+        except GardenerError as error:
+            logger.warning("Could not check the access of %s to %s: %s", profile["login"], repository, error)
+    return answers
+
+
+def access_store(*, user: User, answers: dict[Repository, bool]) -> None:
+    now = timezone.now()
+    with writing():
+        connected = SocialAccount.objects.filter(user=user).exists()
+        for repository in Repository.objects.filter(pk__in=[each.pk for each in answers]):
+            given = repository.members.filter(user=user, github_confirmed_at__isnull=False)
+            if not (connected and answers[repository]):
+                given.delete()
+            elif not given.update(github_confirmed_at=now):
+                repository.members.get_or_create(
+                    user=user, defaults={"role": Role.APPROVER, "github_confirmed_at": now}
+                )
+
+
+def access_refresh(*, members: bool) -> None:
+    """Ask again about those whom GitHub made `members`, or else about those who have no role yet."""
+    for account in SocialAccount.objects.filter(user__is_active=True).select_related("user"):
+        user = account.user
+        given = Repository.objects.filter(members__user=user, members__github_confirmed_at__isnull=False)
+        repositories = given if members else Repository.objects.exclude(members__user=user)
+        if answers := access_read(account.extra_data, repositories):
+            access_store(user=user, answers=answers)
+    if (unconfirmed := Member.objects.filter(github_confirmed_at__lt=timezone.now() - UNCONFIRMED_LASTS)).exists():
+        with writing():
+            unconfirmed.delete()
+
+
+def github_disconnect(*, user: User) -> None:
+    with writing():
+        SocialAccount.objects.filter(user=user).delete()
+        Member.objects.filter(user=user, github_confirmed_at__isnull=False).delete()
