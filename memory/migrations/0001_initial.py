@@ -16,6 +16,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="GitHubApp",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("github_id", models.BigIntegerField()),
+                ("slug", models.CharField(max_length=100)),
+                ("api_url", models.CharField(max_length=500)),
+                ("html_url", models.CharField(max_length=500)),
+                ("key_encrypted", models.TextField()),
+                ("webhook_secret_encrypted", models.TextField(default="")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Instance",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -136,14 +148,18 @@ class Migration(migrations.Migration):
                 ("quota_remaining", models.IntegerField(null=True)),
                 ("quota_resets_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "app",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="repositories",
+                        to="memory.githubapp",
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "repositories",
-                "constraints": [
-                    models.UniqueConstraint(
-                        django.db.models.functions.text.Lower("full_name"), name="repository_name_unique"
-                    )
-                ],
             },
         ),
         migrations.CreateModel(
@@ -181,6 +197,69 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.PositiveSmallIntegerField(choices=[(1, "Viewer"), (2, "Approver"), (3, "Admin")], default=1),
+                ),
+                (
+                    "github_confirmed_at",
+                    models.DateTimeField(help_text="Set only where write access gave the role.", null=True),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="members", to="memory.repository"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LabelRule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("label", models.CharField(max_length=200)),
+                ("role", models.CharField(default="", max_length=220)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="label_rules", to="memory.repository"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["label", "role"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("color", models.CharField(default="", max_length=10)),
+                ("description", models.TextField(default="")),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="labels", to="memory.repository"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
         ),
         migrations.AddField(
             model_name="issue",
@@ -389,71 +468,23 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("issue", "name"), name="own_label_unique")],
             },
         ),
-        migrations.CreateModel(
-            name="Member",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "role",
-                    models.PositiveSmallIntegerField(choices=[(1, "Viewer"), (2, "Approver"), (3, "Admin")], default=1),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "repository",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="members", to="memory.repository"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("repository", "user"), name="member_unique")],
-            },
+        migrations.AddConstraint(
+            model_name="repository",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("full_name"), name="repository_name_unique"
+            ),
         ),
-        migrations.CreateModel(
-            name="LabelRule",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("label", models.CharField(max_length=200)),
-                ("role", models.CharField(default="", max_length=220)),
-                (
-                    "repository",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="label_rules", to="memory.repository"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["label", "role"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("repository", "label", "role"), name="label_rule_unique")
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="member",
+            constraint=models.UniqueConstraint(fields=("repository", "user"), name="member_unique"),
         ),
-        migrations.CreateModel(
-            name="Label",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200)),
-                ("color", models.CharField(default="", max_length=10)),
-                ("description", models.TextField(default="")),
-                (
-                    "repository",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="labels", to="memory.repository"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["name"],
-                "constraints": [models.UniqueConstraint(fields=("repository", "name"), name="label_unique")],
-            },
+        migrations.AddConstraint(
+            model_name="labelrule",
+            constraint=models.UniqueConstraint(fields=("repository", "label", "role"), name="label_rule_unique"),
+        ),
+        migrations.AddConstraint(
+            model_name="label",
+            constraint=models.UniqueConstraint(fields=("repository", "name"), name="label_unique"),
         ),
         migrations.AddIndex(
             model_name="issue",

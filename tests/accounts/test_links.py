@@ -1,0 +1,123 @@
+from datetime import timedelta
+from io import StringIO
+
+import pytest
+from django.contrib.auth import get_user
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.test import Client
+from django.utils import timezone
+
+from gardener.accounts.links import invitation_create, link_create, link_find, link_redeem
+from gardener.accounts.models import Link
+from memory.errors import GardenerError
+from memory.models import Member, Repository, Role
+
+pytestmark = pytest.mark.django_db
+PASSWORD = "seven green beans"
+
+
+@pytest.fixture
+def invite(admin_user):
+    repository = Repository.objects.create(full_name="acme/widgets")
+    return lambda role=Role.APPROVER, by=admin_user: invitation_create(repository=repository, role=role, invited_by=by)
+
+
+def test_the_first_link_makes_an_admin_with_no_default_password(client):
+    assert client.post(link_create(), {"username": "admin"}).url == "/start/"
+    assert get_user(client).is_superuser
+    assert not get_user(client).has_usable_password()
+
+
+def test_a_previewer_does_not_spend_a_link_and_its_owner_does(client, admin_user):
+    link = link_create(admin_user)
+    assert [client.get(link).status_code, client.head(link).status_code] == [200, 200]
+    assert get_user(client).is_anonymous
+    client.post(link)
+    assert get_user(client) == admin_user
+    assert Client().post(link).status_code == 410
+
+
+def test_another_site_cannot_press_the_button(admin_user):
+    assert Client(enforce_csrf_checks=True).post(link_create(admin_user)).status_code == 403
+
+
+def test_the_database_does_not_hold_a_usable_link(client):
+    token = link_create().split("/")[-2]
+    assert token not in str(list(Link.objects.values()))
+    assert client.get(f"/link/{Link.objects.get().digest}/").status_code == 410
+
+
+def test_links_expire_and_do_not_outlive_their_account(client, admin_user):
+    link = link_create(admin_user)
+    Link.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    assert client.post(link).status_code == 410
+    link = link_create(admin_user)
+    User.objects.update(is_active=False)
+    assert client.post(link).status_code == 410
+
+
+def test_a_left_over_first_link_makes_no_second_admin(client):
+    first, second = link_create(), link_create()
+    opened = link_find(second.split("/")[-2])
+    client.post(first, {"username": "admin"})
+    assert Client().post(second, {"username": "late"}).status_code == 410
+    with pytest.raises(GardenerError):
+        link_redeem(link=opened, person=User(username="late"))
+    assert User.objects.count() == 1
+
+
+def test_of_two_who_opened_a_link_one_gets_in(invite):
+    token = invite().split("/")[-2]
+    one, other = link_find(token), link_find(token)
+    link_redeem(link=one, person=User(username="one"))
+    with pytest.raises(GardenerError):
+        link_redeem(link=other, person=User(username="other"))
+    assert Member.objects.get().user.username == "one"
+
+
+@pytest.mark.parametrize(
+    ("username", "password", "message"),
+    [
+        ("ADMIN", PASSWORD, "is taken"),
+        ("Operator", PASSWORD, "is taken"),
+        ("аdmin", PASSWORD, "valid username"),
+        ("guest", "short", "too short"),
+        ("guest", "1234567890", "too common"),
+        ("guest", "", "required"),
+    ],
+)
+def test_a_refused_form_keeps_the_invitation(client, invite, username, password, message):
+    link = invite()
+    assert message in client.post(link, {"username": username, "password": password}).text
+    client.post(link, {"username": "guest", "password": PASSWORD})
+    assert (Member.objects.get().user, Member.objects.get().role) == (get_user(client), Role.APPROVER)
+    assert not get_user(client).is_superuser
+
+
+def test_an_invitation_never_lowers_a_role_or_counts_as_a_sign_in(client, invite):
+    client.post(invite(), {"username": "guest", "password": PASSWORD})
+    confirmed = client.session["confirmed_at"]
+    client.post(invite(Role.VIEWER))
+    assert Member.objects.get().role == Role.APPROVER
+    client.post(invite(Role.ADMIN))
+    assert (Member.objects.get().role, client.session["confirmed_at"]) == (Role.ADMIN, confirmed)
+
+
+def test_an_invitation_ends_with_its_senders_role(client, invite):
+    sender = User.objects.create_user("sender")
+    member = Repository.objects.get().members.create(user=sender, role=Role.ADMIN)
+    link = invite(by=sender)
+    assert client.get(link).status_code == 200
+    member.delete()
+    assert client.get(link).status_code == 410
+
+
+def test_the_command_recovers_the_admin_or_a_named_account(client, admin_user):
+    guest = User.objects.create_user("guest")
+    for arguments, expected in (([], admin_user), (["Guest"], guest)):
+        call_command("login_link", *arguments, stdout=(output := StringIO()))
+        client.post(output.getvalue().strip())
+        assert get_user(client) == expected
+    with pytest.raises(GardenerError, match="The accounts are: admin, guest"):
+        call_command("login_link", "nobody")
