@@ -1,18 +1,15 @@
 """Every setting, read from the environment or from `.env` in the data folder."""
 
-import os
 from pathlib import Path
 
-import environ
 from csp.constants import NONE, SELF
 
 from gardener.address import LOOPBACK, host_of, public_url_clean
+from gardener.environment import database_configure, environment_load
 from gardener.home import home_prepare, secret_load
 
 HOME = home_prepare()
-if (HOME / ".env").exists():
-    environ.Env.read_env(HOME / ".env", encoding="utf-8-sig")
-env = environ.FileAwareEnv()
+env = environment_load(HOME / ".env")
 
 DEBUG = False
 SECRET_KEY = env.str("GARDENER_SECRET_KEY", "") or secret_load(HOME / "secret-key")
@@ -44,6 +41,7 @@ EMBEDDING_MODEL = env.str("GARDENER_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
 WORKER_THREADS = env.int("GARDENER_THREADS", 6)
 LEASE_SECONDS = env.float("GARDENER_LEASE_SECONDS", 12.0)
 RETRY_SECONDS = env.float("GARDENER_RETRY_SECONDS", 2.0)
+KEEP_DAYS = env.int("GARDENER_KEEP_DAYS", 90)
 POLL_SECONDS = env.float("GARDENER_POLL_SECONDS", 60.0)
 
 # The sandbox: auto, bubblewrap, none, or a podman or docker command with its global options
@@ -77,6 +75,7 @@ INSTALLED_APPS = [
     "gardener",
     "gardener.accounts",
     "gardener.runs",
+    "gardener.operations",
     "gardener.triage.reproduce",
     "gardener.triage",
     "gardener.tasks",
@@ -100,21 +99,7 @@ MIDDLEWARE = [
     "gardener.accounts.fresh.AccessMiddleware",
 ]
 
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
-else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": HOME / "gardener.sqlite3",
-            "OPTIONS": {
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 20,
-                # An attempt that a power cut could erase would let a write be sent twice.
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-            },
-        }
-    }
+DATABASES = {"default": database_configure(env, HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 ROOT_URLCONF = "gardener.urls"
@@ -181,10 +166,13 @@ USE_I18N = False
 USE_TZ = True
 TIME_ZONE = "UTC"
 
+LOG_LEVEL = "INFO" if env.bool("GARDENER_VERBOSE", False) else "WARNING"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "formatters": {"plain": {"()": "gardener.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": os.environ.get("GARDENER_LOG_LEVEL", "WARNING")},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Only ours follow the setting: libraries' detailed logs hold whole requests.
+    "loggers": {name: {"level": LOG_LEVEL} for name in ("gardener", "approvals", "memory")},
 }

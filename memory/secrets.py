@@ -35,17 +35,18 @@ OWN_PATTERNS = [
 WINDOW, OVERLAP = 1000, 300
 
 
-def _fernet() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(salted_hmac("gardener.credentials", "", algorithm="sha256").digest()))
+def _fernet(key: str | None = None) -> Fernet:
+    derived = salted_hmac("gardener.credentials", "", secret=key, algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(derived))
 
 
 def encrypt(secret: str) -> str:
     return _fernet().encrypt(secret.encode()).decode() if secret else ""
 
 
-def decrypt(stored: str) -> str:
+def decrypt(stored: str, *, key: str | None = None) -> str:
     try:
-        return _fernet().decrypt(stored).decode() if stored else ""
+        return _fernet(key).decrypt(stored).decode() if stored else ""
     except InvalidToken:
         raise SetupError(
             "A stored credential was encrypted with another secret key. "

@@ -11,6 +11,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from approvals.models import OPEN_STATES
+from gardener.logs import logged_as
 from gardener.runs.budget import OverBudget
 from gardener.runs.context import Context, Parked, Skipped
 from gardener.runs.models import BUSY_STATES, Fault, Run, RunCard, RunState, Step
@@ -43,7 +44,7 @@ def run_step() -> bool:
             runs_ready().filter(pk__in=ready).update(state=RunState.QUEUED, urgent=True, awaits_children=False)
     if (run := _claim()) is None:
         return False
-    with suppress(LeaseLost), run.kept_alive() as cancelled:
+    with suppress(LeaseLost), logged_as(f"run={run.pk}"), run.kept_alive() as cancelled:
         _execute(Context(run, cancelled))
     return True
 
@@ -73,7 +74,7 @@ def _claim() -> Run | None:
 
 def _execute(ctx: Context) -> None:
     run = ctx.run
-    logger.info("run=%s %s in %s", run.pk, run.kind, run.repository)
+    logger.info("%s in %s", run.kind, run.repository)
     try:
         if run.setbacks > MOST_SETBACKS:
             raise SetupError("Its worker was lost too many times. Is the machine short of memory?")
@@ -98,7 +99,7 @@ def _execute(ctx: Context) -> None:
 
 def _leave(ctx: Context, state: str, **changes: Any) -> None:
     ctx.run.release(state=state, seconds=ctx.seconds, **changes)
-    logger.info("run=%s %s", ctx.run.pk, state)
+    logger.info("%s", state)
 
 
 def _postpone(ctx: Context, reason: str, until: datetime, **changes: Any) -> None:
@@ -114,7 +115,7 @@ def _fail(ctx: Context, error: Exception) -> None:
     if isinstance(error, GardenerError):
         reason = redact(str(error))
     else:
-        logger.exception("run=%s met an unexpected error", ctx.run.pk)
+        logger.exception("Unexpected error")
         reason = redact(f"Gardener met an unexpected {type(error).__name__}: {str(error)[:300]}")
     fault = {OverBudget: Fault.BUDGET, SetupError: Fault.SETUP, Exception: Fault.WORK}
     with ctx.run.fenced():

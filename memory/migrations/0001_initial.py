@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("uid", models.CharField(default=memory.models.repositories.token_make, max_length=16)),
+                ("key_check_encrypted", models.TextField(default="", help_text="Only the right secret key opens it.")),
                 ("model_key_encrypted", models.TextField(default="")),
                 ("workspace_context", models.TextField(blank=True, default="")),
             ],

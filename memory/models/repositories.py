@@ -19,6 +19,7 @@ class Instance(models.Model):
     """The one row of settings that admins change in the browser."""
 
     uid = models.CharField(max_length=16, default=token_make)
+    key_check_encrypted = models.TextField(default="", help_text="Only the right secret key opens it.")
     model_key_encrypted = models.TextField(default="")
     workspace_context = models.TextField(default="", blank=True)
 

@@ -1,0 +1,28 @@
+"""Log lines name the run or card that they are about, and hold no secret."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from memory.secrets import redact
+
+_subject = ContextVar("subject", default="")
+
+
+@contextmanager
+def logged_as(subject: str) -> Iterator[None]:
+    token = _subject.set(f" {subject}")
+    try:
+        yield
+    finally:
+        _subject.reset(token)
+
+
+class Formatter(logging.Formatter):
+    def __init__(self) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s%(subject)s %(message)s")
+
+    def format(self, record: logging.LogRecord) -> str:
+        record.subject = _subject.get()
+        return redact(super().format(record))

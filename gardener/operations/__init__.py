@@ -1,0 +1,1 @@
+"""Keeping an installation well: start-up checks, backups, retention and the status page."""
