@@ -16,6 +16,11 @@ from memory.tracker.client import Reader
 MARKER = re.compile(r"<!-- gardener-operation:([\w-]+) -->")
 
 
+def marker_for(card: Card) -> str:
+    """Names the instance and the card. Nobody can know it before it is posted."""
+    return f"{Instance.get().uid}-{card.token}"
+
+
 class _Writer(Reader):
     writes = True
 
@@ -28,11 +33,10 @@ class Sending:
         self.card = card
         self.repository = card.repository
         self.cancelled = cancelled
-        self._subjects = Subjects(card.repository, fresh=True)
 
-    @property
+    @cached_property
     def github(self) -> Reader:
-        return self._subjects.github
+        return Reader(self.repository)
 
     @property
     def subjects(self) -> Subjects:
@@ -43,8 +47,7 @@ class Sending:
 
     @cached_property
     def marker(self) -> str:
-        """Names the instance and the card. Nobody can know it before it is posted."""
-        return f"{Instance.get().uid}-{self.card.token}"
+        return marker_for(self.card)
 
     def mark(self, body: str) -> str:
         return f"{body}\n\n<!-- gardener-operation:{self.marker} -->"

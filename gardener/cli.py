@@ -5,8 +5,6 @@ import sys
 from importlib import import_module
 
 HELP = ("help", "-h", "--help")
-# Django's own commands stay with manage.py.
-OURS = ("gardener", "approvals", "memory")
 
 
 def main() -> None:
@@ -41,10 +39,13 @@ def _dispatch(name: str, arguments: list[str]) -> None:
         print(import_module("importlib.metadata").version("gardener"))
         return
     django.setup()
+    from gardener.management.database import PACKAGES
+
+    # Django's own commands stay with manage.py.
     commands = {
         command.replace("_", "-"): (app, command)
         for command, app in get_commands().items()
-        if str(app).partition(".")[0] in OURS
+        if str(app).partition(".")[0] in PACKAGES
     }
     if name in HELP and not arguments:
         print("usage: gardener COMMAND [options]\n")

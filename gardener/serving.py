@@ -13,6 +13,7 @@ from pathlib import Path
 from django.conf import settings
 
 from gardener.address import host_bracket, hosts_reaching
+from gardener.operations.startup import settings_verify
 from gardener.runs.worker import GRACE_SECONDS
 from memory.errors import SetupError
 
@@ -27,6 +28,7 @@ def site_address(host: str, port: int) -> str:
 
 def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
     """Serve until SIGTERM or SIGINT. `ready` is called once the port is ours, before requests are answered."""
+    settings_verify()
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:

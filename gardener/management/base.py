@@ -1,22 +1,15 @@
 """What Gardener's commands share."""
 
-import fcntl
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NoReturn
 
-from django.apps import apps
-from django.conf import settings
-from django.core.management import BaseCommand, CommandParser, call_command
-from django.db import connection
-from django.db.migrations.recorder import MigrationRecorder
+from django.core.management import BaseCommand, CommandParser
 
-from memory.errors import SetupError
+from gardener.management.database import database_prepare
 
-MIGRATION_LOCK = 0x6D696772
 DJANGO_OPTIONS = {
     "--version",
     "--verbosity",
@@ -69,26 +62,3 @@ class GardenerCommand(BaseCommand):
 def printable(text: str) -> str:
     """Strangers' text must not steer the terminal or hide part of itself."""
     return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
-
-
-def _migrations_missing() -> bool:
-    """By file name alone, which takes a millisecond where loading the migrations takes hundreds."""
-    applied = set(MigrationRecorder(connection).applied_migrations())
-    shipped = {
-        (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
-    }
-    if any(label in ("memory", "approvals", "runs") for label, _ in applied - shipped):
-        raise SetupError("This database was written by a newer Gardener. Upgrade this one.")
-    return bool(shipped - applied)
-
-
-def database_prepare() -> None:
-    """Create or upgrade the tables. Of several processes that start together, one does it and the rest wait."""
-    with (settings.HOME / "migrate.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not _migrations_missing():
-            return
-        if connection.vendor == "postgresql":
-            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-        connection.close()

@@ -1,7 +1,6 @@
 """Limits on what a run may use."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from django.conf import settings
 from django.db.models import Sum
@@ -35,7 +34,7 @@ class Budget:
         ]:
             if used >= limit:
                 raise OverBudget(f"The run used its budget of {limit:,g} {unit}.")
-        if spent_since(timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)) >= settings.DAY_BUDGET_USD:
+        if spent_today() >= settings.DAY_BUDGET_USD:
             raise OverBudget(f"Today's budget of ${settings.DAY_BUDGET_USD:g} is spent (GARDENER_DAY_BUDGET).")
 
     def allow_answer(self, run: Run, *, request_tokens: int, cut_off: bool) -> None:
@@ -50,5 +49,8 @@ class Budget:
             raise OverBudget(f"The run used its budget of {self.tool_calls} tool calls.")
 
 
-def spent_since(moment: datetime) -> float:
-    return Step.objects.filter(cost__isnull=False, created_at__gte=moment).aggregate(total=Sum("cost"))["total"] or 0.0
+def spent_today() -> float:
+    midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    return (
+        Step.objects.filter(cost__isnull=False, created_at__gte=midnight).aggregate(total=Sum("cost"))["total"] or 0.0
+    )

@@ -1,9 +1,12 @@
+import os
+import sys
 from argparse import SUPPRESS
 from typing import Any
 
 from django.core.management import CommandParser
 
 from gardener.management.base import GardenerCommand
+from gardener.operations.startup import settings_verify
 from gardener.runs.worker import worker_run
 
 
@@ -14,4 +17,6 @@ class Command(GardenerCommand):
         parser.add_argument("--parent", type=int, help=SUPPRESS)
 
     def handle(self, *, parent: int | None, **_: Any) -> None:
-        worker_run(parent=parent)
+        settings_verify()
+        if worker_run(parent=parent):
+            os.execv(sys.executable, sys.orig_argv)

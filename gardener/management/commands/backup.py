@@ -1,0 +1,18 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from gardener.management.base import GardenerCommand
+from gardener.operations.backups import backup_write
+
+
+class Command(GardenerCommand):
+    help = "Write everything that Gardener knows to one file. It may go on running."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *, file: Path, **_: Any) -> None:
+        backup_write(file)
+        self.say(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB). It holds credentials: keep it private.")

@@ -1,0 +1,112 @@
+"""A backup is one SQLite file, whichever database it came from, so a later Gardener can migrate it and load it."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import DatabaseError, connection, connections, transaction
+from django.db.models import F, Model
+
+from approvals.cards import card_move
+from approvals.models import OPEN_STATES, Attempt, Card, CardState
+from approvals.sending import marker_for
+from gardener.environment import sqlite_at
+from gardener.management.database import database_migrate
+from gardener.operations.startup import credentials_rekey
+from gardener.runs.models import Worker
+from gardener.settings import env
+from memory.db import writing
+from memory.errors import GardenerError
+from memory.leases import Leased
+from memory.models import Repository
+
+FILE = "backup"
+BATCH = 2000
+
+
+def backup_write(path: Path) -> None:
+    """One consistent moment, taken while Gardener runs."""
+    if path.exists():
+        raise GardenerError(f"{path} exists. Choose a new name, so that no earlier backup is lost.")
+    if not path.parent.is_dir():
+        raise GardenerError(f"There is no folder {path.parent}.")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder) / FILE
+        if connection.vendor == "sqlite":
+            connection.cursor().execute("VACUUM INTO %s", [str(draft)])
+        else:
+            with _attached(draft), transaction.atomic():
+                connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+                _rows_copy("default", FILE)
+        with closing(sqlite3.connect(draft)) as file, file:
+            file.execute("PRAGMA journal_mode=DELETE")
+            # A key that the operator keeps elsewhere stays there; one that Gardener made would be lost with its disk.
+            key = "" if env.str("GARDENER_SECRET_KEY", "") else settings.SECRET_KEY
+            file.execute("CREATE TABLE gardener_backup AS SELECT ? AS secret_key", [key])
+        draft.chmod(0o600)
+        draft.rename(path)
+
+
+def backup_restore(path: Path, *, replace: bool) -> int:
+    """Replace everything, in one transaction. Returns how many credentials have to be entered again."""
+    if Repository.objects.exists() and not replace:
+        raise GardenerError("This Gardener already holds repositories. Add --replace to discard them for the backup's.")
+    with tempfile.TemporaryDirectory(dir=settings.HOME) as folder:
+        copy = shutil.copyfile(path, Path(folder) / FILE)
+        try:
+            with closing(sqlite3.connect(copy)) as file:
+                [(key,)] = file.execute("SELECT secret_key FROM gardener_backup")
+            with _attached(copy), writing():
+                _rows_copy(FILE, "default")
+                _work_unsettle()
+                return credentials_rekey(key)
+        except (sqlite3.DatabaseError, DatabaseError) as error:
+            raise GardenerError(f"{path} is not a whole Gardener backup ({error}). Nothing was changed.") from None
+
+
+@contextmanager
+def _attached(path: Path) -> Iterator[None]:
+    connections.settings[FILE] = connections.configure_settings({"default": sqlite_at(path)})["default"]
+    try:
+        database_migrate(FILE)
+        yield
+    finally:
+        connections[FILE].close()
+        del connections[FILE], connections.settings[FILE]
+
+
+def _rows_copy(source: str, target: str) -> None:
+    models: list[type[Model]] = [each for each in apps.get_models(include_auto_created=True) if not each._meta.proxy]
+    database = connections[target]
+    # Foreign keys are checked at the commit, so the order of tables does not matter.
+    with transaction.atomic(target), database.cursor() as cursor:
+        for model in models:
+            cursor.execute(f"DELETE FROM {database.ops.quote_name(model._meta.db_table)}")
+        for model in models:
+            rows: Iterator[Any] = model._base_manager.using(source).iterator(BATCH)
+            while batch := list(islice(rows, BATCH)):
+                model._base_manager.using(target).bulk_create(batch)
+        for statement in database.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+
+
+def _work_unsettle() -> None:
+    """GitHub has moved on since the backup: what was open then may have been posted, or taken back."""
+    Worker.objects.all().delete()  # A worker that finds its row gone starts afresh.
+    for model in apps.get_models():
+        if issubclass(model, Leased):
+            model._base_manager.update(lease_generation=F("lease_generation") + 1_000_000, lease_expires_at=None)
+    for card in Card.objects.filter(state__in=OPEN_STATES, attempts__isnull=True):
+        if card.effect.on_github:  # This makes the outbox look for the result before it sends.
+            card.attempts.create(marker=marker_for(card), outcome=Attempt.Outcome.WAIVED)
+        if card.state == CardState.APPROVED:
+            reason = "Approved before the backup that was restored, so it is asked again."
+            card_move(card, CardState.PENDING, decided_by="", decided_at=None, due_at=None, reason=reason)

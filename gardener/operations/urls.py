@@ -1,0 +1,6 @@
+from django.urls import path
+
+from gardener.operations import views
+
+app_name = "operations"
+urlpatterns = [path("status/", views.status, name="status")]
