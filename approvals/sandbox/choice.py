@@ -51,7 +51,7 @@ def _use(language: str) -> str:
 
 def _make(name: str, image: str) -> Sandbox:
     if name == "bubblewrap":
-        return Bubblewrap(private=(settings.HOME, Path.home(), Path.cwd()))
+        return Bubblewrap(private=(settings.HOME, Path.home()))
     if Path(name.split()[0]).name not in ("podman", "docker"):
         raise NoSandbox(f"GARDENER_SANDBOX is {name!r}. Set it to auto, bubblewrap, podman, docker or none.")
     return Container(engine=name, image=image, network_image=settings.SANDBOX_IMAGES["network"])

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from approvals.sandbox.check import Symptom
 
 ALIASES = {"IOError": "OSError", "EnvironmentError": "OSError", "WindowsError": "OSError"}
 # These differ from one machine to the next.
-VARIABLE = re.compile(r"0x[0-9a-fA-F]+|(?<![\w/])(?:[A-Za-z]:)?(?:[/\\]+[\w.@-]+){2,}")
+VARIABLE = re.compile(r"0x[0-9a-fA-F]+|(?<![\w/\\])(?:[A-Za-z]:)?(?:[/\\]+[\w.@-]+){2,}")
 SYSTEMS = {
     "Windows": r"windows|win(32|64|10|11)|msys|cygwin|mingw",
     "macOS": r"mac ?os|os ?x\b|darwin|\bmac(book)?\b|apple silicon",
@@ -22,7 +23,7 @@ def lines_exact(text: str) -> list[str]:
 
 def lines_loose(text: str) -> list[str]:
     """Without what people change as they paste: blank lines, spacing and the style of quotes."""
-    tidied = (" ".join(line.replace('"', "'").split()) for line in text.splitlines())
+    tidied = (" ".join(line.replace('"', "'").split()) for line in set(text.splitlines()))
     return [re.sub(r"^'(.*)'$|(?<=[\[{(,:]) | (?=[\]})])", r"\1", line) for line in tidied if line]
 
 
@@ -49,15 +50,19 @@ def type_name(name: str) -> str:
     return ALIASES.get(short, short)
 
 
+@lru_cache(maxsize=16)
 def message_tidy(text: str) -> str:
-    first = next(iter(lines_loose(VARIABLE.sub("…", text))), "")
-    return re.sub(r"\.? Did you (mean|forget).*|[.…]+$", "", first).casefold()
+    first = next(iter(lines_loose(VARIABLE.sub("…", text[:2000]))), "")
+    return re.sub(r" Did you (mean|forget).*", "", first).rstrip(".…").casefold()
 
 
 def error_matches(symptom: Symptom, type_: str, message: str) -> bool:
     """A report may cut a message short, but one with other words in it is about another error."""
     if symptom.exception and type_name(symptom.exception) != type_name(type_):
         return False
+    # Where the stack ran out, and so the rest of this message, depends on the interpreter.
+    if type_ == symptom.exception == "RecursionError":
+        return True
     return not message_tidy(symptom.text) or _says(message, symptom.text)
 
 
@@ -68,7 +73,7 @@ def _says(message: str, reported: str) -> bool:
 def error_written(symptom: Symptom, text: str) -> bool:
     """Whether a text spells the reported error out: its message, or its type when there is no message."""
     if message_tidy(symptom.text):
-        return any(_says(line, symptom.text) for line in text.splitlines())
+        return any(_says(line, symptom.text) for line in set(text.splitlines()))
     return re.search(rf"\b{re.escape(type_name(symptom.exception) or 'AssertionError')}\b", text) is not None
 
 

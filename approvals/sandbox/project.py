@@ -94,6 +94,14 @@ class Project:
         written = VERSION_FILE.search(self._python_source)
         return bool(COMPILED.search(self._python_source) or (written and written[1] not in self.files))
 
+    def _imports_its_version_file(self) -> bool:
+        """Unconditionally, although only a build writes that file."""
+        if not (written := VERSION_FILE.search(self._python_source)) or written[1] in self.files:
+            return False
+        path = PurePosixPath(written[1])
+        imports = rf"(?m)^from [\w.]*\.{re.escape(path.stem)} import"
+        return re.search(imports, self._text(str(path.with_name("__init__.py")))) is not None
+
     def _node_builds(self) -> bool:
         entry = _field(self._package, "main") or _field(self._package, "exports")
         named = re.findall(r'"(?:\./)?([^"*]+\.[cm]?js)"', json.dumps(entry))
@@ -106,7 +114,8 @@ class Project:
     def needs_setup(self, language: str, script: str) -> bool:
         """Whether a check surely cannot run on the files alone. In doubt it is tried, and a missing import tells."""
         requirements = _strings(_field(self._pyproject, "project", "dependencies"))
-        python = any(";" not in one for one in requirements) or bool(COMPILED.search(self._python_source))
+        unbuilt = bool(COMPILED.search(self._python_source)) or self._imports_its_version_file()
+        python = unbuilt or any(";" not in one for one in requirements)
         node = bool(_field(self._package, "dependencies")) or self._node_builds()
         if language == "shell":
             commands = {*_strings(_field(self._pyproject, "project", "scripts")), "cargo", "go"}

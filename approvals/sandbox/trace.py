@@ -1,5 +1,7 @@
 """What a tracer in `guest/` saw, and which of the script's statements depend on the repository's code."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
@@ -75,15 +77,19 @@ class Trace(BaseModel):
     def kind(self, index: int | None) -> str:
         return self.statements[index].kind if index is not None and 0 <= index < len(self.statements) else ""
 
-    def own_words(self, index: int | None) -> list[str]:
-        """The literals that can reach this statement without passing through the repository's code."""
-        words: list[str] = []
-        seen: set[int] = set()
-        pending = {index} if index is not None and self.kind(index) else set()
+    def reached_by(self, is_wanted: Callable[[str], bool]) -> set[int]:
+        """The statements that a wanted literal can reach without passing through the repository's code."""
+        readers: dict[str, list[int]] = defaultdict(list)
+        pending = []
+        for index, one in enumerate(self.statements):
+            called = index in self.callers
+            for name in one.names if called else one.names + one.passed:
+                readers[name].append(index)
+            if any(map(is_wanted, one.literals if called else one.literals + one.arguments)):
+                pending.append(index)
+        reached = set()
         while pending:
-            seen.add(at := pending.pop())
-            one, called = self.statements[at], at in self.callers
-            words += one.literals if called else one.literals + one.arguments
-            names = set(one.names if called else one.names + one.passed)
-            pending |= {other for other, it in enumerate(self.statements) if names.intersection(it.binds)} - seen
-        return words
+            if (index := pending.pop()) not in reached:
+                reached.add(index)
+                pending += (reader for name in self.statements[index].binds for reader in readers.pop(name, []))
+        return reached

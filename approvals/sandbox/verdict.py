@@ -110,21 +110,16 @@ def _output_appears(check: Check, finished: Finished, trace: Trace) -> Finding |
 
 def _from_repository(wanted: str, trace: Trace, lines: matching.Lines) -> bool:
     """Whether this output needed the repository's code: the script's own words are not enough to make it."""
-    own, dependent = [], []
+    trusted = trace.dependent - trace.reached_by(lambda literal: matching.shows(literal, wanted, lines))
+    own: list[str] = []
+    theirs: list[str] = []
     for printed in trace.prints:
-        if printed.through or (
-            printed.statement in trace.dependent
-            and not any(matching.shows(words, wanted, lines) for words in set(trace.own_words(printed.statement)))
-        ):
-            dependent.append(printed.text)
-        else:
-            own.append(printed.text)
+        (theirs if printed.through or printed.statement in trusted else own).append(printed.text)
     if matching.shows("".join(own), wanted, lines):
         return False
-    text = "".join(dependent)
-    return any(matching.shows(text, line, lines) for line in wanted.splitlines()) or any(
-        part and part in "\n".join(lines(wanted)) for part in lines(text)
-    )
+    # The script may add headings or labels, so it is enough that some of it came from the repository.
+    text, whole = "".join(theirs), "\n".join(lines(wanted))
+    return matching.shows(text, wanted, lines) or any(part and part in whole for part in set(lines(text)))
 
 
 def _expected_appears(check: Check, finished: Finished, trace: Trace) -> Finding:

@@ -27,6 +27,7 @@ dependencies = ["six"]
 [tool.setuptools_scm]
 version_file = "src/speedy/_version.py"
 """
+BUILT = "pip install --upgrade setuptools wheel\npip install -e ."
 SETUP = "from setuptools import setup, Extension\nsetup(ext_modules=[Extension('speedy._fast', ['fast.c'])])"
 FAST = """
 #include <Python.h>
@@ -112,6 +113,8 @@ def test_a_set_up_never_runs_on_a_strangers_commit(history, bubblewrap):
         ({"pyproject.toml": "[project]\ndependencies = ['a; python_version < \"3\"']"}, "pip install -e .", False),
         ({"pyproject.toml": "[project]\ndependencies = ['six']"}, "pip install -e .", True),
         ({"pyproject.toml": "not [toml", "package.json": "[1"}, "npm install", False),
+        ({"setup.py": "write_to='a/v.py'", "a/__init__.py": "from .v import v"}, BUILT, True),
+        ({"setup.py": "write_to='a/v.py'", "a/__init__.py": "try:\n from .v import v"}, BUILT, False),
         ({"requirements.txt": "six"}, "pip install -r requirements.txt", False),
         ({"package.json": "{}", "package-lock.json": "{}"}, "npm ci", False),
         ({"go.mod": "module a"}, "go mod download", False),

@@ -16,8 +16,10 @@ import pytest
 from django.conf import settings
 
 from approvals.sandbox.base import NOBODY
+from approvals.sandbox.bubblewrap import Bubblewrap
 from approvals.sandbox.job import MB, Job, Limits, Watcher
 from approvals.sandbox.network import BLOCKED
+from approvals.sandbox.toolchains import toolchains_find
 from approvals.sandbox.workshop import Workshop
 from tests.support.browser import eventually
 
@@ -82,6 +84,15 @@ def test_a_toolchain_comes_without_its_home_folder_or_packages(bubblewrap, tree)
         script = f"test -e {private.name} && echo seen; python3 -c 'import ssl, sqlite3; print(1); import pip'"
         output = bubblewrap.run(Job(tree, script)).output
     assert output.startswith("1\n") and "No module named 'pip'" in output
+
+
+def test_a_data_folder_inside_a_mounted_one_stays_hidden(tree, tmp_path, monkeypatch):
+    (data := tmp_path / "lib/data").mkdir(parents=True)
+    for path in (data / "secret", data.with_name("tool")):
+        path.touch()
+    tools = replace(toolchains_find(), mounts=(*toolchains_find().mounts, data.parent))
+    monkeypatch.setattr("approvals.sandbox.bubblewrap.toolchains_find", lambda: tools)
+    assert Bubblewrap(private=(data,)).run(Job(tree, f"cd {data.parent}; find . -type f")).output == "./tool\n"
 
 
 HOLD = "python3 -c 'import time; x = b\"x\" * ({} << 20); time.sleep(20)'"

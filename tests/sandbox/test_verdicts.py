@@ -23,6 +23,9 @@ def strict(n):
     raise ValueError(f"bad {n}")
 def lazy():
     import absent_package
+def forever(n): return forever(n + 1)
+class Box:
+    def __repr__(self): return '7.2 Bytes'
 loaded = fine()
 """
 NODE = """
@@ -84,7 +87,10 @@ PYTHON_CASES = [
     ("import absent_package\nlib.first([])", INDEX, "absent_package is not installed"),
     ("lib.lazy()", {"symptom": Symptom(kind="exception", exception="ModuleNotFoundError")}, "not installed"),
     ("lib.first([]", INDEX, "syntax error"),
+    ("lib.forever(0)", {"symptom": Symptom(kind="exception", exception="RecursionError", text="in comparison")}, YES),
     ("lib.size(7.2)", BYTES, YES),
+    ("box = lib.Box()\nbox", BYTES, YES),
+    ("print('Sizes')\nfor n in (1, 2):\n  print(lib.size(n))", output("Sizes\n1 Bytes\n2 Bytes", "Sizes\n1 Byte"), YES),
     ("text = lib.size(7.2)\nprint('got:', text)", BYTES, YES),
     ("def show(text): print(text)\nshow(lib.size(7.2))", BYTES, YES),
     ("def made(): return lib.size(7.2)\nprint(made())", BYTES, YES),

@@ -14,7 +14,7 @@ import sys
 import threading
 from importlib.machinery import ExtensionFileLoader
 from itertools import islice
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 
 from outline import Outline  # type: ignore[import-not-found]
 
@@ -36,14 +36,14 @@ class Tracer:
         self.calls: dict[tuple[int, str], None] = {}
         self.prints: list[dict[str, Any]] = []
         self.errors: dict[str, dict[str, Any]] = {}
-        self.places: dict[tuple[CodeType, int], int] = {}
+        self.places: dict[tuple[int, int], int] = {}
         self.ran: set[int] = set()
         self.current: int | None = None
         self.native: tuple[Any, str] = (None, "")
         self.extensions: dict[str, str] = {}
 
     def statement(self, frame: FrameType, instruction: int) -> int:
-        key = (frame.f_code, instruction)
+        key = (id(frame.f_code), instruction)
         if key not in self.places:
             line, column = frame.f_lineno, None
             if hasattr(frame.f_code, "co_positions"):
