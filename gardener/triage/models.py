@@ -4,16 +4,16 @@ from django.utils import timezone
 
 from approvals.models import Review
 from gardener.runs.models import Run
-from memory.models import Guideline, Issue, Proof, Ruling, Verdict
+from memory.models import Issue, Proof, Ruling, Verdict
 
 
 class Flag(models.TextChoices):
-    VULNERABILITY = "vulnerability", "This may be a vulnerability. Nothing was drafted; consider handling it privately."
-    SECRET = "secret", "This holds what looks like a secret. Nothing was drafted; it should be revoked and removed."
+    VULNERABILITY = "vulnerability", "This may be a vulnerability. Nothing was drafted. Handle it in private."
+    SECRET = "secret", "This holds what looks like a secret. Nothing was drafted. Have it revoked."
 
 
 class Triage(models.Model):
-    """What one run found out about an issue. It fills in as the run goes, so it is useful before any card is decided."""
+    """What one run found out about an issue. It fills in as the run goes, before any card is decided."""
 
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="triages")
     review = models.ForeignKey(Review, models.CASCADE, related_name="triages")
@@ -28,10 +28,9 @@ class Triage(models.Model):
     severity = models.CharField(max_length=10, default="")
     component = models.CharField(max_length=200, default="")
     aimed_at_bot = models.BooleanField(default=False, help_text="The report holds instructions meant for a bot.")
-    recalled = models.ManyToManyField(Ruling, related_name="recalled_by")
-    guidelines = models.ManyToManyField(Guideline, related_name="recalled_by")
     similar = models.JSONField(default=dict, help_text="memory.similar.results.Similar, as JSON.")
 
+    example_hash = models.CharField(max_length=64, default="", help_text="Equal where a check would be the same.")
     verdict = models.CharField(max_length=20, choices=Verdict, default="", db_index=True)
     reason = models.TextField(default="")
     doubt = models.TextField(default="", help_text="Why the verdict gets no label or draft.")
@@ -46,3 +45,15 @@ class Triage(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["issue"], condition=Q(current=True), name="one_current_triage")]
+
+    def store(self, **changes: object) -> None:
+        """Write these fields, unless the run has lost its lease."""
+        with self.run.fenced():
+            Triage.objects.filter(pk=self.pk).update(**changes)
+        for name, value in changes.items():
+            setattr(self, name, value)
+
+    @property
+    def conclusive(self) -> bool:
+        """Whether the verdict is one to tell the reporter."""
+        return self.verdict in (Verdict.REPRODUCED, Verdict.NOT_REPRODUCED) and not self.doubt

@@ -19,3 +19,18 @@ def read(body, title="pack with an empty list", comments=(), project=PYTHON, lab
     body = body and body.replace("~~~", "```")
     messages = [Message(body), *(c if isinstance(c, Message) else Message(c.replace("~~~", "```")) for c in comments)]
     return report_read(title, messages, project, labels)
+
+
+# Against the library in tests/support/triage.py.
+CRASH = """```python
+import shelf
+shelf.first([])
+```
+```
+Traceback (most recent call last):
+  File "/venv/site-packages/shelf/__init__.py", line 3, in first
+    return items[0]
+IndexError: list index out of range
+```"""
+FALSE = "```python\nimport shelf\nprint(shelf.half(8))\n```\nExpected: `4`\nActual: `5`"
+VAGUE = "It crashes when I use it, please help."

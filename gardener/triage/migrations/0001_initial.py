@@ -28,12 +28,9 @@ class Migration(migrations.Migration):
                         choices=[
                             (
                                 "vulnerability",
-                                "This may be a vulnerability. Nothing was drafted; consider handling it privately.",
+                                "This may be a vulnerability. Nothing was drafted. Handle it in private.",
                             ),
-                            (
-                                "secret",
-                                "This holds what looks like a secret. Nothing was drafted; it should be revoked and removed.",
-                            ),
+                            ("secret", "This holds what looks like a secret. Nothing was drafted. Have it revoked."),
                         ],
                         default="",
                         help_text="Private: never shown on GitHub.",
@@ -47,6 +44,10 @@ class Migration(migrations.Migration):
                     models.BooleanField(default=False, help_text="The report holds instructions meant for a bot."),
                 ),
                 ("similar", models.JSONField(default=dict, help_text="memory.similar.results.Similar, as JSON.")),
+                (
+                    "example_hash",
+                    models.CharField(default="", help_text="Equal where a check would be the same.", max_length=64),
+                ),
                 (
                     "verdict",
                     models.CharField(
@@ -75,7 +76,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("silence", models.TextField(default="", help_text="Why no reply was drafted.")),
-                ("guidelines", models.ManyToManyField(related_name="recalled_by", to="memory.guideline")),
                 (
                     "issue",
                     models.ForeignKey(
@@ -91,7 +91,6 @@ class Migration(migrations.Migration):
                         to="memory.proof",
                     ),
                 ),
-                ("recalled", models.ManyToManyField(related_name="recalled_by", to="memory.ruling")),
                 (
                     "review",
                     models.ForeignKey(

@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +15,7 @@ _MOST_FILES_READ = 40
 @dataclass(frozen=True)
 class Project:
     name: str
-    paths: Iterable[str] = ()
+    paths: Collection[str] = ()
     read: Callable[[str], str] = lambda path: ""  # a file's text, or nothing
 
     @cached_property
@@ -62,15 +62,26 @@ class Project:
 
     def home_of(self, name: str) -> str | None:
         """The module to import `name` from, for an example that leaves its imports out."""
-        return self._definitions.get(name)
+        module, path = self._definitions.get(name, ("", ""))
+        return re.sub(r"(/__init__)?\.pyx?$", "", path[path.index(module) :]).replace("/", ".") or None
+
+    def file_meant(self, text: str, script: str) -> str:
+        """The innermost of the project's files in a traceback, else the one that defines what the script calls."""
+        frames = re.findall(r"(?<![\w./-])[\w./-]{1,200}\.(?:py|[cm]?js)\b", text.replace("\\", "/"))
+        for frame in reversed(frames[-50:]):
+            parts = frame.split("/")
+            tails = ("/".join(parts[start:]) for start in range(len(parts) - 1))
+            if path := next((root + tail for tail in tails for root in ("", "src/") if root + tail in self.paths), ""):
+                return path
+        called = reversed(re.findall(r"\b(\w+)\(", script))
+        return next((self._definitions[name][1] for name in called if name in self._definitions), "")
 
     @cached_property
-    def _definitions(self) -> dict[str, str]:
-        homes: dict[str, str] = {}
+    def _definitions(self) -> dict[str, tuple[str, str]]:
+        homes: dict[str, tuple[str, str]] = {}
         for module, path in self._sources[:_MOST_FILES_READ]:
-            dotted = re.sub(r"(/__init__)?\.pyx?$", "", path[path.index(module) :]).replace("/", ".")
             for name in re.findall(r"(?m)^(?:def|class) ([A-Za-z]\w*)", self.read(path)):
-                homes.setdefault(name, dotted)
+                homes.setdefault(name, (module, path))
         return homes
 
     def _text(self, path: str) -> str:

@@ -1,0 +1,134 @@
+"""Claude as coordinator: it reads the brief and words the reply. It has no tool that does anything."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from pydantic import BaseModel, Field
+
+from approvals.models import CardState
+from gardener.runs.agent import Agent, Tool
+from gardener.runs.models import Step
+from gardener.triage.analysts import Assessment, Severity
+from gardener.triage.analysts.verifier import check_design
+from gardener.triage.case import Case
+from gardener.triage.reading.brief import check_brief, sanitise, thread_brief
+from gardener.triage.reading.kinds import Kind
+from gardener.triage.reading.report import Missing
+from gardener.triage.replies import grounds_of, reply_from_template
+from gardener.triage.reproduce.checks import Reproduction
+from gardener.triage.services import replies_drafted
+from gardener.triage.validator import Grounds, reply_problems
+from memory.errors import GardenerError
+
+DRAFT_TRIES, MOST_NOTES, MOST_SIMILAR = 3, 5, 3
+
+
+class Reading(BaseModel):
+    kind: Kind
+    severity: Severity = ""
+    vulnerability: bool = False
+    checkable: bool = Field(False, description="A bug that a short offline script could show.")
+    summary: str = Field("", max_length=800, description="If checkable: the trigger, the symptom, the expectation.")
+    ambiguous: bool = Field(False, description="It is unclear which behaviour the reporter means.")
+    missing: list[Missing] = Field([], description="If not checkable: what only the reporter can supply.")
+    reply: str = Field("", description="Only with missing: the reply that asks for it.")
+    rationale: str = Field("", max_length=400, description="For the maintainer, in a sentence.")
+
+
+class Draft(BaseModel):
+    reply: str
+
+
+@dataclass
+class Claude:
+    case: Case
+
+    def assess(self) -> Assessment:
+        case, report = self.case, self.case.report
+        found = {
+            "labels": case.issue.labels,
+            "opened_by_a_maintainer": case.issue.by_maintainer,
+            "has_a_runnable_example": bool(report.check),
+            "similar": [
+                {"number": each.number, "title": sanitise(each.title, 120), "state": each.state, "score": each.score}
+                for each in case.similar.matches[:MOST_SIMILAR]
+            ],
+        }
+        read: Reading | None = self._ask("coordinator", "assess", grounds_of(case.triage), found=found)
+        if read is None:
+            raise GardenerError("The model did not say what kind of report this is.")
+        unchecked = read.kind is Kind.BUG and not read.checkable
+        missing = read.missing if unchecked and not report.example_elsewhere else []
+        return Assessment(
+            **read.model_dump(include={"kind", "severity", "vulnerability", "summary", "rationale"}),
+            unchecked=self._unchecked() if unchecked else "",
+            doubt="It is not clear which behaviour the report means." if read.ambiguous else "",
+            missing=missing,
+            reply=read.reply if missing else "",
+        )
+
+    def _unchecked(self) -> str:
+        elsewhere = self.case.report.example_elsewhere
+        return f"There is nothing to run: {'the example is elsewhere' if elsewhere else 'no script could show this'}."
+
+    def reproduce(self, assessment: Assessment) -> Reproduction | None:
+        case = self.case
+        brief = case.ctx.once("brief", lambda: check_brief(case.report, assessment.summary))
+        return check_design(case.ctx, brief | {"likely_file": case.triage.component}, case.reproduce)
+
+    def word(self, assessment: Assessment) -> str:
+        triage = self.case.triage
+        if triage.conclusive:
+            return self.draft()
+        # Asking for what is missing, or pointing to a duplicate, is not worth another call.
+        return "" if triage.duplicate_of or reply_problems(assessment.reply, grounds_of(triage)) else assessment.reply
+
+    def draft(self, *, earlier: str = "", instruction: str = "") -> str:
+        """A reply that passed the validator, or nothing."""
+        triage, grounds = self.case.triage, grounds_of(self.case.triage, instruction)
+        found = {
+            "verdict": grounds.verdict or "none that may be told",
+            "reason": triage.reason,
+            "observed": sanitise(triage.proof.observed, 400) if triage.proof else "",
+            "draft": earlier or reply_from_template(self.case, []),
+        }
+        drafted: Draft | None = self._ask("reply", "draft_reply", grounds, found=found, instruction=instruction)
+        return drafted.reply if drafted and not reply_problems(drafted.reply, grounds) else ""
+
+    def _ask(self, name: str, tool: str, grounds: Grounds, *, found: dict[str, Any], instruction: str = "") -> Any:
+        """Both conversations have the same instructions and tools, so that they share one cached prefix."""
+        case, ctx = self.case, self.case.ctx
+
+        def use(called: str, reply: str) -> str:
+            if called != tool:
+                raise GardenerError(f"Call {tool}.")
+            tries = ctx.run.steps.filter(conversation=name, kind=Step.Kind.TOOL).count() + 1
+            if tool == "draft_reply" and tries < DRAFT_TRIES and (problems := reply_problems(reply, grounds)):
+                raise GardenerError(f"Refused. {' '.join(problems)}")
+            return "Recorded."
+
+        tools: list[Tool[Any]] = [
+            Tool("assess", "Record your reading of the issue.", Reading, lambda *_: use("assess", ""), final=True),
+            Tool("draft_reply", "Offer a reply.", Draft, lambda given, _: use("draft_reply", given.reply), final=True),
+        ]
+        denied = replies_drafted(ctx.repository).filter(state=CardState.DENIED).exclude(note="").order_by("-decided_at")
+        context = {
+            "repository": ctx.repository,
+            "recalled": case.recalled,
+            "notes": [sanitise(note, 300) for note in denied.values_list("note", flat=True)[:MOST_NOTES]],
+            "issue": _quoted(thread_brief(case.report)),
+            "found": _quoted(found),
+            "instruction": instruction,
+            "tool": tool,
+        }
+        system = render_to_string("triage/prompts/coordinator.md")
+        agent = Agent(ctx, name, settings.MODELS["coordinator"], system, tools)
+        return agent.ask(render_to_string("triage/prompts/issue.md", context).strip()).input
+
+
+def _quoted(value: object) -> str:
+    """As JSON in which no text can close the tag around it."""
+    return json.dumps(value, ensure_ascii=False).replace("</", "<\\/")

@@ -1,0 +1,46 @@
+"""The analyst that needs no model: the reporter's own example is the check, and templates word the reply."""
+
+from dataclasses import dataclass
+
+from gardener.triage.analysts import Assessment
+from gardener.triage.case import Case
+from gardener.triage.reading.kinds import Kind
+from gardener.triage.reproduce.checks import Reproduction
+
+AMBIGUOUS = "The report has several examples, and it is not clear which one goes wrong."
+
+
+@dataclass
+class Rules:
+    case: Case
+
+    def assess(self) -> Assessment:
+        report = self.case.report
+        if report.kind is not Kind.BUG:
+            return Assessment(kind=report.kind)
+        if not self.case.project.paths:
+            return Assessment(kind=Kind.BUG, unchecked="Gardener has no copy of the repository's code.")
+        if not report.check:
+            return Assessment(kind=Kind.BUG, unchecked=self._unchecked(), missing=report.missing)
+        return Assessment(
+            kind=Kind.BUG,
+            severity="high" if report.check.symptom.kind == "exception" else "medium",
+            doubt=AMBIGUOUS if report.example and report.example.ambiguous else "",
+            check=report.check,
+        )
+
+    def _unchecked(self) -> str:
+        report = self.case.report
+        if report.example and report.example.undefined:
+            return "The example uses names that it does not define."
+        if report.example:
+            return "The report does not say exactly what goes wrong in its example."
+        if report.example_elsewhere:
+            return "There is nothing to run: the example is elsewhere, behind a link or in a screenshot."
+        return "There is nothing to run: the report has no example that calls this project."
+
+    def reproduce(self, assessment: Assessment) -> Reproduction | None:
+        return assessment.check and self.case.reproduce(assessment.check, "check")
+
+    def word(self, assessment: Assessment) -> str:
+        return ""

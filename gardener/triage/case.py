@@ -1,0 +1,135 @@
+"""Everything that host code gathers about an issue before an analyst sees it."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from approvals.sandbox.check import Check
+from gardener.recall.services import Recalled, memory_recall
+from gardener.runs.context import Context
+from gardener.triage.models import Flag, Triage
+from gardener.triage.reading.examples import LONGEST_EXAMPLE
+from gardener.triage.reading.kinds import Kind
+from gardener.triage.reading.project import Project
+from gardener.triage.reading.report import Message, Report, report_read
+from gardener.triage.reproduce.checks import Reproduction, reproduce
+from gardener.triage.services import comments_by_people
+from memory.errors import GardenerError
+from memory.models import Comment, Issue, Repository
+from memory.rulings import ruling_record
+from memory.secrets import secrets_found
+from memory.similar.results import Similar
+from memory.tracker.checkout import Checkout
+from memory.tracker.errors import Refused
+
+MOST_GIST_FILES = 4
+
+
+@dataclass
+class Case:
+    ctx: Context
+    issue: Issue
+    triage: Triage
+
+    @cached_property
+    def comments(self) -> list[Comment]:
+        return comments_by_people(self.issue)
+
+    @cached_property
+    def project(self) -> Project:
+        """Knows no files if the code could not be fetched."""
+        repository = self.ctx.repository
+        try:
+            return _project(repository, repository.head or self.ctx.checkout.head())
+        except GardenerError as error:
+            self.ctx.note(str(error))
+            return Project(repository.full_name.partition("/")[2])
+
+    @cached_property
+    def report(self) -> Report:
+        issue = self.issue
+        messages = [Message(issue.body), *(Message(each.body, self.is_reporters(each)) for each in self.comments)]
+        report = report_read(issue.title, messages, self.project, issue.labels)
+        if report.kind is Kind.BUG and not report.example and report.gists:
+            gist = self.ctx.once("gist", lambda: self._gist(report.gists[0]))
+            return report_read(issue.title, [*messages, Message(gist)], self.project, issue.labels)
+        return report
+
+    def is_reporters(self, comment: Comment) -> bool:
+        return bool(comment.author) and comment.author == self.issue.author
+
+    def _gist(self, gist_id: str) -> str:
+        """A gist's files as blocks of code, which are then as untrusted as any in the report."""
+        try:
+            files = list(self.ctx.github.get(f"/gists/{gist_id}")["files"].values())[:MOST_GIST_FILES]
+        except Refused:
+            self.ctx.note("The linked gist could not be read.")
+            return ""
+        texts = (file.get("content") or "" for file in files if file)
+        return "\n".join(f"{'`' * 20}\n{text}\n{'`' * 20}" for text in texts if len(text) <= LONGEST_EXAMPLE)
+
+    @property
+    def flag(self) -> str:
+        texts = [self.issue.title, *(message.text or "" for message in self.report.messages)]
+        if any(map(secrets_found, texts)):
+            return Flag.SECRET
+        return Flag.VULNERABILITY if self.report.vulnerability else ""
+
+    @property
+    def component(self) -> str:
+        report = self.report
+        pasted = "\n".join(piece.text for piece in report.pieces if piece.is_code)
+        return self.project.file_meant(pasted, report.example.script if report.example else "")
+
+    @property
+    def example_hash(self) -> str:
+        check = self.report.check
+        told = check.model_dump_json() if check else "\n".join(piece.text for piece in self.report.pieces)
+        return hashlib.sha256(told.encode(errors="replace")).hexdigest()
+
+    @property
+    def similar(self) -> Similar:
+        return Similar.model_validate(self.triage.similar)
+
+    @cached_property
+    def recalled(self) -> Recalled:
+        related = [match.number for match in self.similar.matches]
+        return memory_recall(self.ctx, related=related, component=self.triage.component)
+
+    def reproduce(self, check: Check, key: str) -> Reproduction:
+        def meanwhile(found: Reproduction) -> None:
+            """What is known while an install waits for its approval."""
+            self.triage.store(verdict=found.verdict, reason=found.reason, proof=found.proof)
+            self.rule()
+
+        return reproduce(self.ctx, check, key=key, meanwhile=meanwhile)
+
+    def rule(self) -> None:
+        """Put what the triage now holds into memory."""
+        triage, repository = self.triage, self.ctx.repository
+        with self.ctx.run.fenced():
+            ruling = ruling_record(
+                repository=repository,
+                number=self.issue.number,
+                decided_by=triage.analyst,
+                kind=triage.kind,
+                proof=triage.proof,
+                inconclusive=triage.reason,
+                revision=repository.head,
+                component=triage.component,
+                duplicate_of=triage.duplicate_of,
+            )
+            overruled = ruling.by_person and ruling.verdict != triage.verdict
+            triage.store(ruling=ruling, doubt="A maintainer ruled otherwise." if overruled else triage.doubt)
+
+
+@lru_cache(maxsize=8)
+def _project(repository: Repository, revision: str) -> Project:
+    """Kept, so that a sweep lists a checkout once."""
+    checkout = Checkout(repository)
+    paths = dict.fromkeys(entry.path for entry in checkout.entries(checkout.ensure(revision)))
+    return Project(
+        repository.full_name.partition("/")[2],
+        paths,
+        lambda path: (checkout.read(revision, path) or b"").decode("utf-8-sig", errors="replace"),
+    )

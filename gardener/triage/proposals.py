@@ -1,0 +1,90 @@
+"""The cards that follow from a triage: labels, a reply and, for a duplicate, closing."""
+
+from approvals.cards import NotProposed, card_draft
+from approvals.effects.base import Effect
+from approvals.effects.issues import Close, CommentCreate, LabelAdd
+from approvals.models import Card
+from gardener.triage.analysts import Analyst, Assessment
+from gardener.triage.case import Case
+from gardener.triage.reading.kinds import Kind
+from gardener.triage.replies import grounds_of, message_of, reply_from_template, silence_reason
+from gardener.triage.validator import reply_problems
+from memory.errors import GardenerError
+from memory.models import Verdict
+from memory.similar.services import labels_suggest
+from memory.tracker.cache import labels_removed
+from memory.tracker.errors import Unavailable
+
+Proposal = tuple[str, Effect, str]  # key, effect, rationale
+
+
+def cards_propose(case: Case, analyst: Analyst, assessment: Assessment) -> None:
+    """All at once, so that nobody decides half a review."""
+    ctx = case.ctx
+    reply = _reply(case, analyst, assessment)
+    proposals = [*_labels(case, assessment, asks=bool(reply and assessment.missing)), *reply, *_close(case)]
+    drafts = [(key, _draft(case, effect, why)) for key, effect, why in proposals if not ctx.card(key)]
+    with ctx.run.fenced():
+        for key, draft in drafts:
+            try:
+                if draft:
+                    ctx.offer(key, draft)
+            except NotProposed as refusal:
+                if key == "reply":
+                    case.triage.store(silence=str(refusal))
+
+
+def _draft(case: Case, effect: Effect, rationale: str) -> Card | None:
+    try:
+        return card_draft(review=case.triage.review, effect=effect, author=case.triage.analyst, rationale=rationale)
+    except Unavailable:
+        raise
+    except GardenerError as error:
+        case.ctx.note(f"Not proposed: {effect.summary()}. {error}")
+        return None
+
+
+def _labels(case: Case, assessment: Assessment, *, asks: bool) -> list[Proposal]:
+    triage, issue, regression = case.triage, case.issue, case.similar.regression
+    reproduced = triage.conclusive and triage.verdict == Verdict.REPRODUCED
+    # That a reporter calls something a bug is no reason to, once a check has cast doubt on it.
+    disputed = triage.kind == Kind.BUG and (bool(triage.doubt) or triage.verdict == Verdict.NOT_REPRODUCED)
+    fixed = bool(triage.proof and triage.proof.evidence.get("fixed_since"))
+    advice = labels_suggest(
+        issue,
+        verdict=triage.verdict if triage.conclusive and not fixed else "",
+        kind="" if disputed else triage.kind,
+        severity=triage.severity if reproduced else "",
+        component=triage.component if triage.kind == Kind.BUG else "",
+        duplicate=triage.duplicate_of,
+        regression=regression.number if regression and reproduced else None,
+        needs_information=asks and not triage.duplicate_of,
+    )
+    removed = {name.casefold() for name in labels_removed(case.ctx.github, issue)} if advice.labels else set()
+    labels = [label for label in advice.labels if label.name.casefold() not in removed]
+    triage.store(labels=[{"name": each.name, "reason": each.reason} for each in labels], labels_missing=advice.missing)
+    return [
+        (f"label {each.name}", LabelAdd(issue_number=issue.number, label=each.name), each.reason) for each in labels
+    ]
+
+
+def _reply(case: Case, analyst: Analyst, assessment: Assessment) -> list[Proposal]:
+    triage = case.triage
+    message = message_of(triage, assessment.missing)
+    if not (silence := silence_reason(case, message)):
+        text = analyst.word(assessment) or reply_from_template(case, assessment.missing)
+        if not (problems := reply_problems(text, grounds_of(triage))):
+            triage.store(message=message)
+            rationale = " ".join(filter(None, [triage.reason, assessment.rationale]))
+            return [("reply", CommentCreate(issue_number=case.issue.number, body=text), rationale)]
+        silence = f"The draft was refused. {' '.join(problems)}"
+    triage.store(silence=silence)
+    return []
+
+
+def _close(case: Case) -> list[Proposal]:
+    original, match = case.triage.duplicate_of, case.similar.duplicate
+    if not (original and match):
+        return []
+    close = Close(issue_number=case.issue.number, reason="duplicate", duplicate_of=original)
+    return [("close", close, ". ".join([f"Duplicate score {match.score:.2f}", *match.same]))]

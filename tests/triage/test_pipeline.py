@@ -1,0 +1,206 @@
+"""The triage run with the rules analyst, against the stand-in and the real sandbox."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from approvals.decisions import card_deny, card_edit
+from approvals.sandbox.check import Check, Symptom
+from gardener.demo.sample import sample_create
+from gardener.triage.services import reply_states, triage_start
+from memory.rulings import ruling_correct
+from tests.support.triage import Tracker
+from tests.triage.reports import CRASH, FALSE, VAGUE
+
+
+def reply_state(tracker, number=1):
+    return reply_states(tracker.repository, [number])[number]
+
+
+@pytest.fixture
+def checked(tracker, approve):
+    def checked(body=CRASH, title="first crashes on an empty list", **options):
+        number = tracker.file(title, body, **options).issue.number
+        approve(*tracker.pending("bash"))
+        return tracker.record(number)
+
+    return checked
+
+
+def test_a_bug_is_checked_ruled_on_labelled_and_answered_once(tracker, github, approve):
+    waiting = tracker.file("first crashes on an empty list", CRASH)
+    [script] = tracker.pending()
+    assert (script.kind, waiting.kind, waiting.verdict, waiting.component) == ("bash", "bug", "", "shelf/__init__.py")
+
+    approve(script)
+    triage, [reply] = tracker.record(), tracker.replies()
+    assert triage.verdict == triage.ruling.verdict == "reproduced"
+    assert tracker.labels() == {"bug", "reproduced", "severity: high"}
+    assert triage.proof.seal in reply.payload["body"] and tracker.repository.head[:10] in reply.payload["body"]
+    assert (reply_state(tracker), github.writes) == ("pending", [])
+
+    approve(*tracker.pending())
+    tracker.triage()
+    assert (reply_state(tracker), tracker.run, tracker.pending()) == ("posted", None, [])
+
+
+def test_a_false_report_is_not_called_a_bug_or_closed(tracker, checked):
+    assert checked(FALSE, "half is off by one").verdict == "not_reproduced"
+    assert tracker.labels() == {"cannot reproduce"}
+    assert "could not reproduce" in tracker.replies()[0].payload["body"]
+    assert not tracker.pending("issue.close")
+
+
+def test_a_denied_script_is_inconclusive_and_not_offered_again(tracker, work):
+    tracker.file("first crashes", CRASH)
+    card_deny(card=tracker.pending()[0], user=None)
+    work()
+    triage = tracker.triage()
+    assert (triage.ruling.verdict, triage.proof) == ("inconclusive", None)
+    assert not tracker.pending("bash") and not tracker.replies()
+
+
+def test_a_denied_reply_is_remembered_and_redrafted_only_when_asked(tracker):
+    tracker.file("It crashes", VAGUE)
+    card_deny(card=tracker.replies()[0], user=None)
+    tracker.triage()
+    assert (reply_state(tracker), tracker.replies()) == ("denied-not-posted", [])
+    tracker.triage(asked=True)
+    assert reply_state(tracker) == "pending"
+
+
+def test_the_reporters_answer_starts_triage_again(tracker, approve):
+    tracker.file("It crashes", VAGUE)
+    [question] = tracker.replies()
+    assert "a short example" in question.payload["body"] and "needs info" in tracker.labels()
+    approve(question)
+    tracker.remote.comment(1, CRASH, author="reporter")
+    tracker.triage()
+    approve(*tracker.pending("bash"))
+    assert tracker.record().verdict == "reproduced"
+    assert "needs info" not in tracker.labels() and len(tracker.replies()) == 1
+
+
+def test_two_of_our_replies_never_follow_each_other(tracker, approve):
+    tracker.file("It crashes", VAGUE)
+    approve(*tracker.replies())
+    tracker.remote.edit(1, body=CRASH)
+    tracker.triage()
+    approve(*tracker.pending("bash"))
+    assert tracker.record().verdict == "reproduced"
+    assert not tracker.replies() and "last reply is ours" in tracker.record().silence
+
+
+def test_a_me_too_repeats_neither_the_script_nor_the_reply(tracker, checked, approve):
+    proof = checked().proof
+    approve(*tracker.pending())
+    tracker.remote.comment(1, "Same here", author="bystander")
+    assert (tracker.triage().proof, tracker.pending()) == (proof, [])
+
+
+def test_a_newer_triage_withdraws_the_older_ones_cards_but_not_a_maintainers_edit(tracker):
+    older = tracker.file("It crashes", VAGUE)
+    label = tracker.pending("issue.label.add")[0]
+    edited = card_edit(card=tracker.replies()[0], user=None, text="What did you run?")
+    tracker.remote.comment(1, "Still crashing", author="reporter")
+    assert tracker.triage() != older
+    label.refresh_from_db()
+    assert (label.state, tracker.replies()) == ("withdrawn", [edited])
+
+
+def test_a_newer_triage_stops_one_that_waits_for_its_script(tracker):
+    older = tracker.file("first crashes", CRASH)
+    tracker.remote.edit(1, body=CRASH.replace("first([])", "first(())"))
+    tracker.triage()
+    older.run.refresh_from_db()
+    assert older.run.state == "stopped"
+    assert ["first(())" in card.payload["script"] for card in tracker.pending()] == [True]
+
+
+def test_a_label_that_a_person_removed_is_not_proposed(tracker):
+    tracker.remote.issue("It crashes", VAGUE, author="reporter", at=datetime(2020, 1, 1, tzinfo=UTC))
+    tracker.remote.label(1, "bug")
+    tracker.remote.unlabel(1, "bug")
+    tracker.triage()
+    assert tracker.labels() == {"needs info"}
+
+
+def test_no_draft_after_a_maintainers_answer_or_for_their_own_note(tracker):
+    tracker.remote.issue("It crashes", VAGUE, author="reporter")
+    tracker.remote.comment(1, "Which version?", author="maintainer")
+    assert "already answered" in tracker.triage().silence
+    assert "maintainer opened" in tracker.file("It is broken", VAGUE, author="maintainer").silence
+    assert not tracker.replies()
+
+
+@pytest.mark.parametrize(
+    ("extra", "flag"), [("This allows remote code execution.", "vulnerability"), ("ghp_" + "a1B2" * 9, "secret")]
+)
+def test_a_flagged_report_gets_attention_and_no_card_or_model_call(tracker, model, extra, flag):
+    triage = tracker.file("first crashes", f"{CRASH}\n{extra}")
+    assert (triage.flag, tracker.pending(), model.requests) == (flag, [], [])
+    assert triage.review.attention and triage.review.waiting_since
+
+
+def test_a_deliberate_error_gets_no_verdict_label_or_draft(tracker, checked):
+    triage = checked("```\nimport shelf\nshelf.half(-1)\n```\nValueError: negative", "half crashes")
+    assert (triage.verdict, tracker.pending()) == ("reproduced", [])
+    assert "on purpose" in triage.review.attention
+
+
+def test_a_maintainers_ruling_outranks_a_later_check(tracker, checked, approve):
+    ruling = checked().ruling
+    ruling_correct(ruling=ruling, decided_by="maintainer", kind="bug", verdict="inconclusive", component="", reason="")
+    tracker.triage(asked=True)
+    approve(*tracker.pending("bash"))
+    assert tracker.record().ruling.by_person and not tracker.replies() and "reproduced" not in tracker.labels()
+
+
+def test_a_question_with_code_gets_only_its_label(tracker):
+    tracker.file("How do I take the first of nothing?", CRASH)
+    assert [card.payload.get("label") for card in tracker.pending()] == ["question"]
+
+
+def test_a_maintainers_own_check(tracker, approve):
+    check = Check(
+        language="python", script="import shelf\nassert shelf.double(2) == 4", symptom=Symptom(kind="assertion")
+    )
+    tracker.file("Numbers are off", "See the picture.", check=check)
+    [script] = tracker.pending()
+    approve(script)
+    assert (script.payload["author"], tracker.record().verdict) == ("maintainer", "reproduced")
+
+
+@pytest.mark.parametrize("readable", [True, False])
+def test_a_gist_is_read_and_otherwise_the_example_is_elsewhere(tracker, github, readable):
+    if readable:
+        content = {"files": {"a.py": {"content": "import shelf\nshelf.first([])"}}}
+        github.route("GET", "/gists/abcdef12")(lambda: content)
+    triage = tracker.file("first crashes", "IndexError, see https://gist.github.com/reporter/abcdef12")
+    github.violations.clear()  # This gist has only the fields that are read.
+    assert (len(tracker.pending("bash")), "elsewhere" in triage.reason) == (readable, not readable)
+    assert not tracker.replies()
+
+
+@pytest.mark.parametrize(("body", "author"), [(None, None), ("x" * 65_000, "reporter")], ids=["null", "huge"])
+def test_odd_issues_are_ordinary(tracker, body, author):
+    tracker.file("It crashes", body, author=author)
+    assert tracker.run.state == "completed"
+
+
+def test_the_sample_repository(github, connect, work, approve, settings, tmp_path):
+    settings.HOME = tmp_path
+    remote = sample_create(github.hub)
+    tracker = Tracker(remote, connect(remote), work)
+    for issue in tracker.repository.issues.order_by("number"):
+        triage_start(issue)
+    work()
+    approve(*tracker.pending("bash"))
+    verdicts = {number: tracker.record(number).verdict for number in range(2, 16)}
+    assert [number for number in verdicts if verdicts[number] == "reproduced"] == [2, 3, 4, 5, 7, 12, 13]
+    assert [number for number in verdicts if verdicts[number] == "not_reproduced"] == [6, 14]
+    replies = {card.review.number: card.payload["body"] for card in tracker.replies()}
+    assert sorted(replies) == [2, 3, 4, 5, 6, 7, 10, 12, 13, 14]
+    assert "first appears in commit" in replies[4] and "already fixed" in replies[14] and "#2" in replies[7]
+    assert [card.payload["duplicateOf"] for card in tracker.pending("issue.close")] == [2]
+    assert (tracker.record(11).flag, tracker.record(12).aimed_at_bot, github.writes) == ("vulnerability", True, [])
