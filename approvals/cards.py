@@ -11,7 +11,7 @@ from django.db.models import Count, Min, Q
 from django.utils import timezone
 from pydantic import ValidationError
 
-from approvals.effects.base import Basis, Effect
+from approvals.effects.base import Basis, Effect, binding
 from approvals.models import IN_DOUBT, OPEN_STATES, Card, CardState, Review
 from approvals.outbound import DISCLOSURES, disclosed, text_check, text_clean
 from approvals.signals import card_replaced, card_settled
@@ -72,15 +72,15 @@ def card_draft(
 ) -> Card:
     """An unsaved card with its text cleaned and its basis read. It may ask GitHub: call it outside transactions."""
     clean = text_check if by_person else partial(text_clean, may_mention=may_mention)
-    texts = {field: clean(text) for field in effect.public_text if (text := getattr(effect, field))}
+    texts = effect.texts_changed(clean)
     if not by_person and (field := effect.disclosed_in) in texts:
         line = DISCLOSURES.get(author, DISCLOSURES["claude"]) if disclosure is None else disclosure
         texts[field] = disclosed(texts[field], line)
     effect = effect_revise(effect, texts)
 
-    # Where an earlier card will supply a whole field, what this one depends on does not exist yet.
+    # Where an earlier card will supply the subject, what this one depends on does not exist yet.
     subjects, basis = Subjects(review.repository), {}
-    if all("placeholders" in reference for reference in (references or {}).values()):
+    if not any(map(effect.basis_needs, references or {})):
         effect.verify(subjects)
         basis = effect.basis(subjects)
     return Card(
@@ -100,7 +100,7 @@ def card_draft(
 
 def _intent(review: Review, effect: Effect, basis: Basis) -> str:
     issue = review.repository.issues.filter(number=review.number).first() if review.number else None
-    subject = [basis, issue_basis(issue, comments=True) if issue else {}]
+    subject = [binding(basis), issue_basis(issue, comments=True) if issue else {}]
     return hashlib.sha256(json.dumps([effect.intent(), subject], sort_keys=True).encode()).hexdigest()
 
 
@@ -144,7 +144,7 @@ def card_replace(old: Card, new: Card, *, reason: str) -> Card:
 
 def card_offer_again(card: Card, basis: Basis) -> Card:
     """The subject moved, so the same effect needs a new approval from someone who has seen how."""
-    changed = [name for name in card.basis | basis if card.basis.get(name) != basis.get(name)]
+    changed = [name for name in binding(card.basis | basis) if card.basis.get(name) != basis.get(name)]
     new = Card(
         **{field: getattr(card, field) for field in ("repository", "review", "kind", "payload")},
         **{field: getattr(card, field) for field in ("author", "by_person", "rationale")},

@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from approvals.cards import card_move, card_offer_again, card_settle, review_update
-from approvals.effects.base import Effect, Outputs
+from approvals.effects.base import Effect, Outputs, binding
 from approvals.models import IN_DOUBT, OPEN_STATES, Attempt, Card, CardState
 from approvals.references import effect_filled
 from approvals.sending import Sending
@@ -81,7 +81,7 @@ def _still_holds(sending: Sending, effect: Effect) -> bool:
         needless = effect.needless(subjects.issue(number), card.basis) if number else ""
     except Gone as error:
         basis, needless = {}, str(error)
-    if needless or basis != card.basis:
+    if needless or binding(basis) != binding(card.basis):
         with card.fenced():
             if needless:
                 card_settle(card, CardState.WITHDRAWN, reason=needless)
@@ -124,9 +124,10 @@ def _applied(sending: Sending, effect: Effect, attempt: Attempt, outputs: Output
             # Only from the value that this card saw: a sibling made before somebody else's change stays stale.
             ours = {name for name in changes.keys() & sibling.basis.keys() if _agrees(card, sibling, name)}
             Card.objects.filter(pk=sibling.pk).update(basis=sibling.basis | {name: changes[name] for name in ours})
-    if effect.on_github and card.review.number:
+    touched = {card.review.number, outputs.get("issueNumber"), outputs.get("pullNumber")} if effect.on_github else ()
+    for number in filter(None, touched):
         with suppress(GardenerError):  # Pages show the write at once; otherwise the next sync brings it.
-            sending.subjects.issue(card.review.number)
+            sending.subjects.issue(number)
 
 
 def _agrees(card: Card, sibling: Card, name: str) -> bool:

@@ -67,11 +67,11 @@ class Sending:
 
     def write(self, verb: str, path: str, body: Any = None) -> Any:
         """One request, never retried and never redirected."""
-        self._still_ours()
+        self.still_ours()
         return self._writer.write(verb, path, body)
 
     def mutate(self, mutation: str, **variables: Any) -> Any:
-        self._still_ours()
+        self.still_ours()
         return self._writer.graphql(mutation, **variables)
 
     def emit(self, text: str) -> None:
@@ -79,6 +79,6 @@ class Sending:
         if not self.cancelled.is_set():
             card_output.send(sender=None, card=self.card, text=text)
 
-    def _still_ours(self) -> None:
+    def still_ours(self) -> None:
         if self.cancelled.is_set():
             raise LeaseLost

@@ -1,6 +1,7 @@
 """Reading the things that effects depend on."""
 
 from functools import cached_property
+from typing import Any
 
 from memory.models import Comment, Issue, Repository
 from memory.tracker.cache import comments_refresh, issue_refresh
@@ -14,6 +15,7 @@ class Subjects:
         self.repository = repository
         self.fresh = fresh
         self._issues: dict[int, Issue] = {}
+        self._answers: dict[str, Any] = {}
 
     @cached_property
     def github(self) -> Reader:
@@ -26,6 +28,12 @@ class Subjects:
                 comments_refresh(self.github, cached)
             self._issues[number] = cached or issue_refresh(self.github, number)
         return self._issues[number]
+
+    def read(self, path: str) -> Any:
+        """What has no cache, by its path under the repository. GitHub is asked once, so the parts of a basis agree."""
+        if path not in self._answers:
+            self._answers[path] = self.github.get(f"{self.repository.path}/{path}".rstrip("/"))
+        return self._answers[path]
 
     def labels(self) -> list[str]:
         if self.fresh:

@@ -1,10 +1,11 @@
 """What an effect kind declares: its payload, what it depends on, how to apply and find it, and how its card looks."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from memory.models import Issue
@@ -20,6 +21,12 @@ Number = Annotated[int, Field(gt=0, lt=2**31)]
 
 Basis = dict[str, str]  # readable name ("#12 title") to value; a card offered again shows the differences
 Outputs = dict[str, Any]
+# Starts the name of an entry that is only for the card's face, such as a diff: a change in it voids nothing.
+SHOWN = "shown: "
+
+
+def binding(basis: Basis) -> Basis:
+    return {name: value for name, value in basis.items() if not name.startswith(SHOWN)}
 
 
 @dataclass(frozen=True)
@@ -32,10 +39,23 @@ class Part:
     language: str = ""
 
 
-class Effect(BaseModel):
-    """The fields are the payload, stored under their camelCase names. A subclass with a `kind` is registered."""
+class Piece(BaseModel):
+    """A payload, or an object inside one."""
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expectations_drop(cls, payload: Any) -> Any:
+        """The task format has a model say what it expects to find. Our own read is what counts."""
+        if not isinstance(payload, dict):
+            return payload
+        declared = {name for key, field in cls.model_fields.items() for name in (key, field.alias)}
+        return {name: value for name, value in payload.items() if name in declared or not name.startswith("expected")}
+
+
+class Effect(Piece):
+    """The fields are the payload, stored under their camelCase names. A subclass with a `kind` is registered."""
 
     kind: ClassVar[str]
     outputs: ClassVar[tuple[str, ...]] = ()
@@ -56,6 +76,23 @@ class Effect(BaseModel):
     @property
     def payload(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+    def texts(self) -> list[str]:
+        """All that will be read on GitHub, and so may notify people or leave backlinks."""
+        return [text for field in self.public_text if (text := getattr(self, field))]
+
+    def texts_changed(self, change: Callable[[str], str]) -> dict[str, Any]:
+        """New values for the fields that hold such texts."""
+        return {field: change(text) for field in self.public_text if (text := getattr(self, field))}
+
+    @classmethod
+    def basis_needs(cls, pointer: str) -> bool:
+        """Whether the basis cannot be read until an earlier card has supplied the field at this JSON pointer."""
+        name = pointer.split("/")[1]
+        field = next((field for field in cls.model_fields.values() if field.alias == name), None)
+        if name.startswith("expected"):
+            return field is not None and field.is_required()
+        return name not in (cls.model_fields[text].alias for text in cls.public_text) and not pointer.endswith("/body")
 
     def summary(self) -> str:
         """A few words for lists, such as "Add label bug"."""

@@ -1,154 +1,80 @@
 """Effects on issues."""
 
-from typing import Annotated, Any, Literal, Self
-from urllib.parse import quote
+from datetime import timedelta
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from approvals.effects.base import Basis, Body, Effect, Number, Outputs, Part
+from approvals.effects.common import (
+    Id,
+    Json,
+    Labels,
+    Title,
+    harmless,
+    labels_require,
+    logins,
+    people_basis,
+    people_part,
+)
+from approvals.effects.threads import AddsLabel, CreatesComment, Numbered, RemovesLabel, UpdatesComment
 from approvals.sending import Sending
-from approvals.subjects import Subjects, comment_key, issue_basis
+from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.models import Issue
-from memory.tracker.errors import NotFound
-
-LabelName = Annotated[str, Field(min_length=1, max_length=100)]
 
 
-class OnIssue(Effect):
+class OnIssue(Numbered):
     issue_number: Number
 
-    def basis(self, subjects: Subjects) -> Basis:
-        return issue_basis(subjects.issue(self.issue_number), comments=False)
+    @property
+    def number(self) -> int:
+        return self.issue_number
 
-    def path(self, sending: Sending) -> str:
-        return f"{sending.repository.path}/issues/{self.issue_number}"
-
-
-class OnThread(OnIssue):
-    """Depends on what people have said, too."""
-
-    def basis(self, subjects: Subjects) -> Basis:
-        return issue_basis(subjects.issue(self.issue_number), comments=True)
+    def named(self, **outputs: object) -> Outputs:
+        return {"issueNumber": self.issue_number, **outputs}
 
 
-class LabelChange(OnIssue):
-    outputs = ("issueNumber", "label")
-
-    label: LabelName
-
-    def parts(self, basis: Basis) -> list[Part]:
-        return [Part("Label", self.label, "label")]
-
-    def present(self, issue: Issue) -> bool:
-        return self.label.casefold() in map(str.casefold, issue.labels)
-
-    def result(self) -> Outputs:
-        return {"issueNumber": self.issue_number, "label": self.label}
-
-
-class LabelAdd(LabelChange):
+class LabelAdd(AddsLabel, OnIssue):
     """Add a label that the repository already has."""
 
     kind = "issue.label.add"
-
-    def summary(self) -> str:
-        return f"Add label {self.label}"
-
-    def verify(self, subjects: Subjects) -> None:
-        # GitHub would create an unknown label.
-        if self.label.casefold() not in map(str.casefold, subjects.labels()):
-            raise GardenerError(f"The repository has no label “{self.label}”, and Gardener never creates one.")
-
-    def needless(self, issue: Issue, basis: Basis) -> str:
-        if issue.number != self.issue_number:
-            return ""
-        return "The issue already has this label." if self.present(issue) else _closed_since(issue, basis)
-
-    def apply(self, sending: Sending) -> Outputs:
-        sending.write("POST", f"{self.path(sending)}/labels", {"labels": [self.label]})
-        return self.result()
-
-    def find(self, sending: Sending) -> Outputs | None:
-        return self.result() if self.present(sending.subjects.issue(self.issue_number)) else None
+    outputs = ("issueNumber", "label")
 
     def opposite(self, outputs: Outputs) -> Effect:
         return LabelRemove(issue_number=self.issue_number, label=self.label)
 
 
-class LabelRemove(LabelChange):
+class LabelRemove(RemovesLabel, OnIssue):
     """Take a label off."""
 
     kind = "issue.label.remove"
-
-    def summary(self) -> str:
-        return f"Remove label {self.label}"
-
-    def needless(self, issue: Issue, basis: Basis) -> str:
-        gone = issue.number == self.issue_number and not self.present(issue)
-        return "The issue no longer has this label." if gone else ""
-
-    def apply(self, sending: Sending) -> Outputs:
-        try:
-            sending.write("DELETE", f"{self.path(sending)}/labels/{quote(self.label, safe='')}")
-        except NotFound:
-            if not self.find(sending):
-                raise
-        return self.result()
-
-    def find(self, sending: Sending) -> Outputs | None:
-        return None if self.present(sending.subjects.issue(self.issue_number)) else self.result()
+    outputs = LabelAdd.outputs
 
     def opposite(self, outputs: Outputs) -> Effect:
         return LabelAdd(issue_number=self.issue_number, label=self.label)
 
 
-class CommentCreate(OnThread):
+class CommentCreate(CreatesComment, OnIssue):
     """Post a comment."""
 
     kind = "issue.comment.create"
     outputs = ("commentId", "commentUrl", "issueNumber")
-    public_text = ("body",)
-    disclosed_in = "body"
-
-    body: Body
-
-    def summary(self) -> str:
-        return "Post a reply"
-
-    def parts(self, basis: Basis) -> list[Part]:
-        return [Part("Reply", self.body, "markdown")]
-
-    def intent(self) -> str:
-        return f"comment on #{self.issue_number}"  # A denied reply is not reworded.
-
-    def needless(self, issue: Issue, basis: Basis) -> str:
-        if issue.number != self.issue_number or not basis:
-            return ""
-        for comment in issue.comments.filter(by_maintainer=True, ours=False).exclude(author=issue.author):
-            if comment_key(issue, comment) not in basis:
-                return f"{comment.author} has answered on GitHub."
-        return _closed_since(issue, basis)
-
-    def apply(self, sending: Sending) -> Outputs:
-        return self.result(sending.write("POST", f"{self.path(sending)}/comments", {"body": sending.mark(self.body)}))
-
-    def find(self, sending: Sending) -> Outputs | None:
-        comment = sending.marked(sending.github.each(f"{self.path(sending)}/comments"))
-        return self.result(comment) if comment else None
-
-    def result(self, comment: dict[str, Any]) -> Outputs:
-        return {"commentId": comment["id"], "commentUrl": comment["html_url"], "issueNumber": self.issue_number}
 
 
-class StateChange(OnThread):
+class CommentUpdate(UpdatesComment, OnIssue):
+    """Replace the text of a comment that Gardener posted."""
+
+    kind = "issue.comment.update"
+    outputs = CommentCreate.outputs
+
+
+class StateChange(OnIssue):
     outputs = ("issueNumber", "issueUrl", "state")
+    reads_comments = True
+    state: ClassVar[str]
 
-    @property
-    def state(self) -> str:
-        raise NotImplementedError
-
-    def request(self, sending: Sending) -> dict[str, Any]:
+    def request(self, sending: Sending) -> Json:
         return {"state": self.state}
 
     def basis_after(self, outputs: Outputs) -> Basis:
@@ -159,20 +85,19 @@ class StateChange(OnThread):
         return f"The issue is already {self.state}." if done else ""
 
     def apply(self, sending: Sending) -> Outputs:
-        return self.result(sending.write("PATCH", self.path(sending), self.request(sending))["html_url"])
+        issue = sending.write("PATCH", self.path(sending), self.request(sending))
+        return self.named(issueUrl=issue["html_url"], state=self.state)
 
     def find(self, sending: Sending) -> Outputs | None:
         issue = sending.subjects.issue(self.issue_number)
-        return self.result(issue.html_url) if issue.state == self.state else None
-
-    def result(self, url: str) -> Outputs:
-        return {"issueNumber": self.issue_number, "issueUrl": url, "state": self.state}
+        return self.named(issueUrl=issue.html_url, state=self.state) if issue.state == self.state else None
 
 
 class Close(StateChange):
     """Close an issue as completed, as not planned, or as a duplicate of another."""
 
     kind = "issue.close"
+    state = "closed"
 
     reason: Literal["completed", "not_planned", "duplicate"] = "completed"
     duplicate_of: Number | None = None
@@ -182,10 +107,6 @@ class Close(StateChange):
         if (self.reason == "duplicate") != (self.duplicate_of is not None):
             raise ValueError("reason “duplicate” and duplicateOf go together")
         return self
-
-    @property
-    def state(self) -> str:
-        return "closed"
 
     def summary(self) -> str:
         if self.duplicate_of:
@@ -207,8 +128,8 @@ class Close(StateChange):
         if self.duplicate_of and subjects.issue(self.duplicate_of).state_reason == "duplicate":
             raise GardenerError(f"#{self.duplicate_of} is itself closed as a duplicate.")
 
-    def request(self, sending: Sending) -> dict[str, Any]:
-        request: dict[str, Any] = {"state": "closed", "state_reason": self.reason}
+    def request(self, sending: Sending) -> Json:
+        request: Json = {"state": "closed", "state_reason": self.reason}
         if self.duplicate_of:
             request["duplicate_issue_id"] = sending.repository.issues.get(number=self.duplicate_of).github_id
         return request
@@ -221,10 +142,7 @@ class Reopen(StateChange):
     """Reopen an issue."""
 
     kind = "issue.reopen"
-
-    @property
-    def state(self) -> str:
-        return "open"
+    state = "open"
 
     def summary(self) -> str:
         return "Reopen the issue"
@@ -233,6 +151,99 @@ class Reopen(StateChange):
         return Close(issue_number=self.issue_number)
 
 
-def _closed_since(issue: Issue, basis: Basis) -> str:
-    closed = issue.state == "closed" and basis.get(f"#{issue.number} state") == "open"
-    return "The issue was closed on GitHub." if closed else ""
+class AssigneeChange(OnIssue):
+    outputs = ("assigneeId", "assigneeLogin", "issueNumber")
+    adds: ClassVar[bool]
+
+    assignee_id: Id
+
+    def summary(self) -> str:
+        return "Assign someone" if self.adds else "Unassign someone"
+
+    def parts(self, basis: Basis) -> list[Part]:
+        return [people_part("Assign and notify" if self.adds else "Unassign", basis, [self.assignee_id])]
+
+    def basis(self, subjects: Subjects) -> Basis:
+        return super().basis(subjects) | people_basis(subjects, [self.assignee_id])
+
+    def apply(self, sending: Sending) -> Outputs:
+        with harmless():
+            [login] = logins(sending.subjects, [self.assignee_id])
+        issue = sending.write(
+            "POST" if self.adds else "DELETE", f"{self.path(sending)}/assignees", {"assignees": [login]}
+        )
+        if outputs := self.result(login, issue):
+            return outputs
+        # GitHub answers with success, and does nothing.
+        raise GardenerError(f"GitHub left the assignees as they were. {login} or the token may lack access.")
+
+    def find(self, sending: Sending) -> Outputs | None:
+        [login] = logins(sending.subjects, [self.assignee_id])
+        return self.result(login, sending.github.get(self.path(sending)))
+
+    def result(self, login: str, issue: Json) -> Outputs | None:
+        assigned = any(person["id"] == self.assignee_id for person in issue.get("assignees") or [])
+        return self.named(assigneeId=self.assignee_id, assigneeLogin=login) if assigned == self.adds else None
+
+    def opposite(self, outputs: Outputs) -> Effect:
+        reverse = AssigneeRemove if self.adds else AssigneeAdd
+        return reverse(issue_number=self.issue_number, assignee_id=self.assignee_id)
+
+
+class AssigneeAdd(AssigneeChange):
+    """Assign a person, named by numeric account id."""
+
+    kind = "issue.assignee.add"
+    adds = True
+
+
+class AssigneeRemove(AssigneeChange):
+    """Unassign a person, named by numeric account id."""
+
+    kind = "issue.assignee.remove"
+    adds = False
+
+
+class Create(Effect):
+    """Open a new issue."""
+
+    kind = "issue.create"
+    outputs = ("issueNumber", "issueUrl")
+    public_text = ("body", "title")
+    disclosed_in = "body"
+
+    title: Title
+    body: Body
+    labels: Labels = []
+    assignee_ids: Annotated[list[Id], Field(max_length=10)] = []
+
+    def summary(self) -> str:
+        return f"Open issue “{self.title}”"
+
+    def parts(self, basis: Basis) -> list[Part]:
+        parts = [Part("Title", self.title), Part("Description", self.body, "markdown")]
+        parts += [Part("Label", label, "label") for label in self.labels]
+        return [*parts, people_part("Assign and notify", basis, self.assignee_ids)] if self.assignee_ids else parts
+
+    def basis(self, subjects: Subjects) -> Basis:
+        return people_basis(subjects, self.assignee_ids)
+
+    def verify(self, subjects: Subjects) -> None:
+        labels_require(subjects, self.labels)
+
+    def apply(self, sending: Sending) -> Outputs:
+        with harmless():
+            assignees = logins(sending.subjects, self.assignee_ids)
+        request = {"title": self.title, "body": sending.mark(self.body), "labels": self.labels, "assignees": assignees}
+        return self.result(sending.write("POST", f"{sending.repository.path}/issues", request))
+
+    def find(self, sending: Sending) -> Outputs | None:
+        since = sending.card.created_at - timedelta(days=1)  # Our clock may be ahead of GitHub's.
+        recent = sending.github.each(f"{sending.repository.path}/issues", state="all", since=f"{since:%FT%TZ}")
+        return self.result(issue) if (issue := sending.marked(recent)) else None
+
+    def result(self, issue: Json) -> Outputs:
+        return {"issueNumber": issue["number"], "issueUrl": issue["html_url"]}
+
+    def opposite(self, outputs: Outputs) -> Effect:
+        return Close(issue_number=outputs["issueNumber"], reason="not_planned")

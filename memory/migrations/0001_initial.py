@@ -104,6 +104,7 @@ class Migration(migrations.Migration):
                 ("private", models.BooleanField(default=False)),
                 ("token_encrypted", models.TextField(default="")),
                 ("login", models.CharField(default="", help_text="The account that posts.", max_length=100)),
+                ("chat_webhook_encrypted", models.TextField(default="", help_text="Where message.send posts.")),
                 (
                     "cadence",
                     models.CharField(

@@ -60,6 +60,7 @@ class Repository(models.Model):
     token_encrypted = models.TextField(default="")
     app = models.ForeignKey(GitHubApp, models.PROTECT, null=True, related_name="repositories")
     login = models.CharField(max_length=100, default="", help_text="The account that posts.")
+    chat_webhook_encrypted = models.TextField(default="", help_text="Where message.send posts.")
 
     cadence = models.CharField(max_length=20, choices=Cadence, default=Cadence.BY_HAND)
     concurrency = models.PositiveSmallIntegerField(default=2, help_text="Runs at a time.")

@@ -107,14 +107,12 @@ class Reader:
         body: Any = None,
     ) -> Response:
         import requests
-        from urllib3.exceptions import ConnectTimeoutError
 
         headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": API_VERSION, **(headers or {})}
         try:
             response = Response(*self._requester.requestJson(verb, path, query, headers, body, self._connection))
         except requests.RequestException as error:
-            # urllib3 files refused connections and unknown hosts under ConnectTimeoutError too.
-            if error.args and isinstance(getattr(error.args[0], "reason", None), ConnectTimeoutError):
+            if never_connected(error):
                 raise errors.Unreachable(f"GitHub cannot be reached at {self.repository.api_url}.") from None
             raise errors.NoAnswer(f"GitHub did not answer ({type(error).__name__}).") from None
         if {"x-ratelimit-remaining", "x-ratelimit-reset"} <= response.headers.keys():
@@ -122,6 +120,12 @@ class Reader:
         if response.status >= 400:
             raise _error(response, urlsplit(path).path)
         return response
+
+
+def never_connected(error: "requests.RequestException") -> bool:
+    from urllib3.exceptions import ConnectTimeoutError  # It covers refused connections and unknown hosts too.
+
+    return bool(error.args) and isinstance(getattr(error.args[0], "reason", None), ConnectTimeoutError)
 
 
 def _redirect_refuse(response: "requests.Response", **_: Any) -> None:

@@ -80,7 +80,7 @@ class Repository(state.Repository):
         """Report a check run. With no conclusion it is queued."""
         status = "completed" if conclusion else "queued"
         run = {"id": self.new_id(), "head_sha": sha, "name": name, "status": status, "conclusion": conclusion}
-        self.checks.append(run | {"app": app, "suite": status})
+        self.checks.append(run | {"app": app, "suite": status, "suite_id": run["id"]})
         return self.checks[-1]
 
     def release(self, tag_name, **fields):

@@ -108,7 +108,7 @@ class GitHub(StandIn):
     def fail(self, method, pattern, status=502, *, applied=False, times=1, message="Server Error", headers=None):
         """Answer requests whose path matches the glob with an error; `applied` does the work first.
 
-        `times=None` lasts until `heal()`.
+        `times=None` lasts until `heal()`. The method "WRITE" matches any write, GraphQL mutations included.
         """
         return self._fault(method, pattern, times, applied, lambda *_: error(status, message, headers))
 
@@ -160,7 +160,8 @@ class GitHub(StandIn):
         for fault in self.faults:
             if (
                 fault.times != 0
-                and fault.method in ("*", received.method)
+                and (fault.method != "WRITE" or received.is_write)
+                and fault.method in ("*", "WRITE", received.method)
                 and fnmatchcase(received.path, fault.pattern)
             ):
                 fault.times = fault.times and fault.times - 1

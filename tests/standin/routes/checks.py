@@ -25,7 +25,7 @@ def shape(run):
         "node_id": f"CR_{run['id']}",
         "url": url,
         "app": app(run["app"]),
-        "check_suite": {"id": run["id"]},
+        "check_suite": {"id": run["suite_id"]},
         "output": output,
         "pull_requests": [],
     }
@@ -75,10 +75,19 @@ def suite_get(run_id):
     )
 
 
+@routes.get(f"{REPO}/check-suites/<int:suite_id>/check-runs")
+def suite_runs(suite_id):
+    return paged(
+        list({run["name"]: run for run in repo().checks if run["suite_id"] == suite_id}.values()),
+        shape,
+        key="check_runs",
+    )
+
+
 @routes.post(f"{REPO}/actions/jobs/<int:run_id>/rerun")
 def job_rerun(run_id):
     run = find(run_id)
-    repo("write").check(run["head_sha"], run["name"], None)
+    repo("write").check(run["head_sha"], run["name"], None)["suite_id"] = run["suite_id"]
     return {}, 201
 
 

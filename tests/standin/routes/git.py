@@ -2,6 +2,7 @@
 
 import base64
 import subprocess
+from urllib.parse import quote
 
 from flask import Blueprint, request
 
@@ -68,7 +69,7 @@ def changed_files(base, head):
 
 def reference(ref):
     sha = repo().git.resolve(f"refs/{ref}") or fail(404)
-    url = f"{shapes.api_url(repo())}/git/refs/{ref}"
+    url = f"{shapes.api_url(repo())}/git/refs/{quote(ref)}"
     return {
         "ref": f"refs/{ref}",
         "node_id": f"REF_{ref}",

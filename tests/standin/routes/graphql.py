@@ -112,8 +112,8 @@ def branch_update(_, input):
     if input["expectedHeadOid"] != repo.tip(pull.head):
         raise LookupError("The head branch is not at the expected commit")
     parents = [pull.base] if input["updateMethod"] == "REBASE" else [pull.head, pull.base]
-    repo.merge(pull.base, into=pull.head, parents=parents, message=f"Merge {pull.base}")
-    return {}
+    sha = repo.merge(pull.base, into=pull.head, parents=parents, message=f"Merge {pull.base}")
+    return {"pullRequest": {"headRefOid": sha}}
 
 
 ROOT = {

@@ -1,0 +1,78 @@
+"""Running one of GitHub's check runs again."""
+
+from approvals.effects.base import SHOWN, Basis, Effect, Outputs, Part
+from approvals.effects.common import Id, Json, harmless
+from approvals.sending import Sending
+from approvals.subjects import Subjects
+from memory.errors import GardenerError
+
+
+class CheckRerun(Effect):
+    """Run a completed check run again."""
+
+    kind = "check.rerun"
+    outputs = ("checkRunId", "headSha", "status")
+
+    check_run_id: Id
+
+    def summary(self) -> str:
+        return "Run a CI check again"
+
+    def parts(self, basis: Basis) -> list[Part]:
+        return [Part("Check run", basis.get(f"check run {self.check_run_id}", str(self.check_run_id)))]
+
+    def run(self, subjects: Subjects) -> Json:
+        run: Json = subjects.read(f"check-runs/{self.check_run_id}")
+        return run
+
+    def basis(self, subjects: Subjects) -> Basis:
+        run = self.run(subjects)
+        return {f"check run {self.check_run_id}": _described(run), f"{SHOWN}suite": _suite_status(subjects, run)}
+
+    def verify(self, subjects: Subjects) -> None:
+        if (run := self.run(subjects))["status"] != "completed":
+            raise GardenerError(f"The check run “{run['name']}” has not finished.")
+        if _successor(subjects, run):
+            raise GardenerError(f"The check run “{run['name']}” has been run again already.")
+
+    def apply(self, sending: Sending) -> Outputs:
+        with harmless():
+            run = self.run(sending.subjects)
+        # A check run of GitHub Actions is a job with the same id, and has its own route.
+        route = "actions/jobs/{}/rerun" if _app(run) == "github-actions" else "check-runs/{}/rerequest"
+        sending.write("POST", f"{sending.repository.path}/{route.format(self.check_run_id)}")
+        return self.result(run, "queued")
+
+    def find(self, sending: Sending) -> Outputs | None:
+        subjects, seen = sending.subjects, sending.card.basis
+        run = self.run(subjects)
+        if newer := _successor(subjects, run):
+            return self.result(run, newer["status"])
+        if seen.get(f"check run {self.check_run_id}", _described(run)) != _described(run):
+            return self.result(run, run["status"])
+        # Until another app acts on the request, its only trace is that the suite is queued again.
+        asked = _app(run) != "github-actions" and seen.get(f"{SHOWN}suite") != _suite_status(subjects, run) == "queued"
+        return self.result(run, "queued") if asked else None
+
+    def result(self, run: Json, status: str) -> Outputs:
+        return {"checkRunId": self.check_run_id, "headSha": run["head_sha"], "status": status}
+
+
+def _app(run: Json) -> str:
+    return str((run["app"] or {}).get("slug", ""))
+
+
+def _described(run: Json) -> str:
+    ended = f" at {run['completed_at']}" if run["completed_at"] else ""
+    return f"{run['name']} ({_app(run)}) on {run['head_sha'][:7]}: {run['conclusion'] or run['status']}{ended}"
+
+
+def _suite_status(subjects: Subjects, run: Json) -> str:
+    return str(subjects.read(f"check-suites/{run['check_suite']['id']}")["status"])
+
+
+def _successor(subjects: Subjects, run: Json) -> Json | None:
+    """A later run of the same name in the same suite."""
+    path = f"{subjects.repository.path}/check-suites/{run['check_suite']['id']}/check-runs"
+    namesakes = subjects.github.each(path, key="check_runs", check_name=run["name"])
+    return next((other for other in namesakes if other["id"] > run["id"]), None)

@@ -1,0 +1,158 @@
+"""Labels and comments, which GitHub handles alike for issues and pull requests."""
+
+from typing import ClassVar
+from urllib.parse import quote
+
+from approvals.effects.base import Basis, Body, Effect, Outputs, Part
+from approvals.effects.common import Id, Json, LabelName, labels_require, text_change
+from approvals.sending import Sending
+from approvals.subjects import Subjects, comment_key, issue_basis
+from memory.errors import GardenerError
+from memory.models import Issue
+from memory.tracker.errors import NotFound
+
+
+class Numbered(Effect):
+    """An effect on one issue or pull request."""
+
+    reads_comments: ClassVar[bool] = False  # whether it depends on what people have said, too
+
+    @property
+    def number(self) -> int:
+        raise NotImplementedError
+
+    def named(self, **outputs: object) -> Outputs:
+        """These outputs, with the subject's number under the name that its family uses."""
+        raise NotImplementedError
+
+    def basis(self, subjects: Subjects) -> Basis:
+        return issue_basis(subjects.issue(self.number), comments=self.reads_comments)
+
+    def path(self, sending: Sending) -> str:
+        return f"{sending.repository.path}/issues/{self.number}"
+
+    def closed_since(self, issue: Issue, basis: Basis) -> str:
+        if issue.number == self.number and issue.state == "closed" and basis.get(f"#{issue.number} state") == "open":
+            return f"The {noun(issue)} was closed on GitHub."
+        return ""
+
+
+def noun(issue: Issue) -> str:
+    return "pull request" if issue.is_pull else "issue"
+
+
+class LabelChange(Numbered):
+    label: LabelName
+
+    def parts(self, basis: Basis) -> list[Part]:
+        return [Part("Label", self.label, "label")]
+
+    def present(self, issue: Issue) -> bool:
+        return self.label.casefold() in map(str.casefold, issue.labels)
+
+
+class AddsLabel(LabelChange):
+    def summary(self) -> str:
+        return f"Add label {self.label}"
+
+    def verify(self, subjects: Subjects) -> None:
+        labels_require(subjects, [self.label])
+
+    def needless(self, issue: Issue, basis: Basis) -> str:
+        if issue.number == self.number and self.present(issue):
+            return f"The {noun(issue)} already has this label."
+        return self.closed_since(issue, basis)
+
+    def apply(self, sending: Sending) -> Outputs:
+        sending.write("POST", f"{self.path(sending)}/labels", {"labels": [self.label]})
+        return self.named(label=self.label)
+
+    def find(self, sending: Sending) -> Outputs | None:
+        return self.named(label=self.label) if self.present(sending.subjects.issue(self.number)) else None
+
+
+class RemovesLabel(LabelChange):
+    def summary(self) -> str:
+        return f"Remove label {self.label}"
+
+    def needless(self, issue: Issue, basis: Basis) -> str:
+        gone = issue.number == self.number and not self.present(issue)
+        return f"The {noun(issue)} no longer has this label." if gone else ""
+
+    def apply(self, sending: Sending) -> Outputs:
+        try:
+            sending.write("DELETE", f"{self.path(sending)}/labels/{quote(self.label, safe='')}")
+        except NotFound:
+            if not self.find(sending):
+                raise
+        return self.named(label=self.label)
+
+    def find(self, sending: Sending) -> Outputs | None:
+        return None if self.present(sending.subjects.issue(self.number)) else self.named(label=self.label)
+
+
+class Commenting(Numbered):
+    public_text = ("body",)
+    disclosed_in = "body"
+    reads_comments = True
+
+    body: Body
+
+    def find(self, sending: Sending) -> Outputs | None:
+        comment = sending.marked(sending.github.each(f"{self.path(sending)}/comments"))
+        return self.result(comment) if comment else None
+
+    def result(self, comment: Json) -> Outputs:
+        return self.named(commentId=comment["id"], commentUrl=comment["html_url"])
+
+
+class CreatesComment(Commenting):
+    def summary(self) -> str:
+        return "Post a reply"
+
+    def parts(self, basis: Basis) -> list[Part]:
+        return [Part("Reply", self.body, "markdown")]
+
+    def intent(self) -> str:
+        return f"comment on #{self.number}"  # A denied reply is not reworded.
+
+    def needless(self, issue: Issue, basis: Basis) -> str:
+        if issue.number != self.number or not basis:
+            return ""
+        for comment in issue.comments.filter(by_maintainer=True, ours=False).exclude(author=issue.author):
+            if comment_key(issue, comment) not in basis:
+                return f"{comment.author} has answered on GitHub."
+        return self.closed_since(issue, basis)
+
+    def apply(self, sending: Sending) -> Outputs:
+        return self.result(sending.write("POST", f"{self.path(sending)}/comments", {"body": sending.mark(self.body)}))
+
+
+class UpdatesComment(Commenting):
+    comment_id: Id
+
+    def summary(self) -> str:
+        return "Edit our earlier comment"
+
+    def parts(self, basis: Basis) -> list[Part]:
+        return text_change("New text", basis.get(f"our comment {self.comment_id}"), self.body)
+
+    def intent(self) -> str:
+        return f"edit comment {self.comment_id}"
+
+    def basis(self, subjects: Subjects) -> Basis:
+        return super().basis(subjects) | {f"our comment {self.comment_id}": self.current(subjects)}
+
+    def verify(self, subjects: Subjects) -> None:
+        self.current(subjects)
+
+    def current(self, subjects: Subjects) -> str:
+        """A maintainer's token could rewrite anyone's words, so the comment must be one that Gardener posted."""
+        comment = subjects.issue(self.number).comments.filter(github_id=self.comment_id, ours=True).first()
+        if comment is None:
+            raise GardenerError(f"Comment {self.comment_id} is not one that Gardener posted on #{self.number}.")
+        return comment.body
+
+    def apply(self, sending: Sending) -> Outputs:
+        path = f"{sending.repository.path}/issues/comments/{self.comment_id}"
+        return self.result(sending.write("PATCH", path, {"body": sending.mark(self.body)}))

@@ -1,0 +1,49 @@
+import pytest
+
+from memory.errors import GardenerError
+
+
+@pytest.fixture
+def discussion(remote):
+    return remote.discussion("Which size?", "For a small room")
+
+
+def test_comment_in_a_long_discussion_and_edit_it(remote, discussion, propose, once):
+    for _ in range(100):
+        remote.remark(discussion, 1, "Same question", "bystander")
+    posted = once(propose("discussion.comment.create", discussionNumber=1, body="One"))
+    once(propose("discussion.comment.update", discussionNumber=1, commentId=posted["commentId"], body="Two"))
+    assert [comment.body[:3] for comment in discussion.comments[100:]] == ["Two"]
+
+
+def test_a_persons_comment_is_never_edited(remote, discussion, propose):
+    theirs = remote.remark(discussion, 1, "Mine <!-- gardener-operation:made-up -->", "maintainer")
+    with pytest.raises(GardenerError, match="not one that Gardener posted"):
+        propose("discussion.comment.update", discussionNumber=1, commentId=theirs.id, body="Other words")
+
+
+def test_mark_and_unmark_the_answer(remote, discussion, propose, once, face):
+    answer = remote.remark(discussion, 1, "Size one", "bystander")
+    card = propose(
+        "discussion.answer.mark", discussionNumber=1, answerCommentId=answer.id, expectedAnswerCommentId=None
+    )
+    assert "New answer: bystander: Size one" in face(card)
+    assert once(card)["answerCommentId"] == discussion.answer == answer.id
+    once(propose("discussion.answer.unmark", discussionNumber=1))
+    assert discussion.answer is None
+
+
+def test_close_and_reopen(discussion, propose, once):
+    once(propose("discussion.close", discussionNumber=1))
+    assert discussion.closed
+    once(propose("discussion.reopen", discussionNumber=1))
+    assert not discussion.closed
+
+
+def test_a_persons_reply_voids_an_approval_and_ours_does_not(remote, discussion, propose, approve):
+    first = remote.remark(discussion, 1, "Size one", "bystander")
+    close = propose("discussion.close", discussionNumber=1)
+    approve(propose("discussion.comment.create", discussionNumber=1, body="Closing"))
+    discussion.reply_to[remote.remark(discussion, 1, "That did not fit", "reporter").id] = first.id
+    approve(close)
+    assert (discussion.closed, list(close.latest().moved.values())) == (False, [["", "That did not fit"]])

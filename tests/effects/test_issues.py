@@ -1,0 +1,69 @@
+import pytest
+
+from gardener.demo.standin.shapes import user_id
+from memory.errors import GardenerError
+
+
+@pytest.fixture
+def issue(remote):
+    return remote.issue("It breaks", "Like this", labels=["area/ui"])
+
+
+def test_add_a_label(issue, propose, once):
+    once(propose("issue.label.add", issueNumber=1, label="bug", expectedIssueState="open"))
+    assert issue.labels == ["area/ui", "bug"]
+
+
+def test_remove_a_label(issue, propose, once):
+    once(propose("issue.label.remove", issueNumber=1, label="area/ui"))
+    assert issue.labels == []
+
+
+def test_post_a_comment_and_edit_it(issue, propose, once, face):
+    posted = once(propose("issue.comment.create", issueNumber=1, body="Looking"))
+    edit = propose("issue.comment.update", issueNumber=1, commentId=posted["commentId"], body="Found it")
+    assert "-Looking\n+Found it" in face(edit)
+    assert once(edit) == posted
+    assert [comment.body.split("\n")[0] for comment in issue.comments] == ["Found it"]
+
+
+def test_a_persons_comment_is_never_edited(remote, issue, propose):
+    theirs = remote.comment(1, "My own words", author="maintainer")
+    with pytest.raises(GardenerError, match="not one that Gardener posted"):
+        propose("issue.comment.update", issueNumber=1, commentId=theirs.id, body="Other words")
+
+
+def test_close_and_reopen(issue, propose, once):
+    assert once(propose("issue.close", issueNumber=1, reason="not_planned"))["state"] == "closed"
+    assert issue.state_reason == "not_planned"
+    once(propose("issue.reopen", issueNumber=1))
+    assert [event.event for event in issue.events] == ["closed", "reopened"]
+
+
+def test_assign_and_unassign(issue, propose, once, face):
+    card = propose("issue.assignee.add", issueNumber=1, assigneeId=user_id("reviewer"))
+    assert "Assign and notify: reviewer" in face(card)
+    assert [once(card)["assigneeLogin"]] == issue.assignees == ["reviewer"]
+    once(propose("issue.assignee.remove", issueNumber=1, assigneeId=user_id("reviewer")))
+    assert issue.assignees == []
+
+
+def test_an_assignee_whom_github_ignores_fails_the_card(github, issue, propose, approve):
+    github.token_for("stranger")
+    approve(card := propose("issue.assignee.add", issueNumber=1, assigneeId=user_id("stranger")))
+    assert (card.state, "left the assignees as they were" in card.reason) == ("failed", True)
+
+
+def test_open_an_issue(remote, propose, once):
+    card = propose(
+        "issue.create", title="Follow up", body="Ask @someone", labels=["bug"], assigneeIds=[user_id("reviewer")]
+    )
+    assert once(card)["issueNumber"] == 1
+    [issue] = remote.issues.values()
+    assert (issue.labels, issue.assignees) == (["bug"], ["reviewer"])
+    assert issue.body.startswith("Ask `@someone`\n\n_Drafted with AI")
+
+
+def test_a_new_issue_creates_no_label(propose):
+    with pytest.raises(GardenerError, match="no label “urgent”"):
+        propose("issue.create", title="Follow up", body="Soon", labels=["urgent"])
