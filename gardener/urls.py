@@ -1,5 +1,6 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("", include("gardener.operations.urls")),
     path("", include("gardener.accounts.urls")),
 ]

@@ -20,15 +20,14 @@ def status(request: HttpRequest) -> HttpResponse:
     repositories = repositories_for(request.user)
     runs = Run.objects.filter(repository__in=repositories, state__in=LIVE_STATES)
     cards = Card.objects.filter(repository__in=repositories, state__in=OPEN_STATES)
-    backlog = {repository.pk: dict.fromkeys(map(str, LIVE_STATES + OPEN_STATES), 0) for repository in repositories}
+    states = [str(state) for state in (*LIVE_STATES, *OPEN_STATES)]
+    backlog = {repository.pk: dict.fromkeys(states, 0) for repository in repositories}
     for rows in (runs, cards):
         for repository, state, count in rows.order_by().values_list("repository", "state").annotate(Count("id")):
             backlog[repository][state] = count
     context = {
         "rows": [(repository, backlog[repository.pk]) for repository in repositories],
-        "totals": {
-            state: sum(each[state] for each in backlog.values()) for state in map(str, LIVE_STATES + OPEN_STATES)
-        },
+        "totals": {state: sum(each[state] for each in backlog.values()) for state in states},
         "oldest_queued": runs.filter(state="queued").aggregate(at=Min("created_at"))["at"],
         "alive": list(workers_alive().values_list("pk", flat=True)),
     }

@@ -35,6 +35,7 @@ def worker_run(*, parent: int | None = None) -> bool:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
 
+    logger.info("Working with %s threads", len(threads))
     passes, restored = 0, False
     while not stopping.is_set() and parent in (None, os.getppid()):
         try:
