@@ -1,0 +1,34 @@
+// A key presses the button that shows it, so the two can never disagree.
+import { editorClose } from "./drafts.js";
+
+const help = document.getElementById("help");
+const toggle = document.getElementById("keys-on");
+const ALIASES = { ArrowDown: "j", ArrowUp: "k" };
+
+toggle.checked = localStorage.getItem("keys") !== "off";
+toggle.addEventListener("change", () => localStorage.setItem("keys", toggle.checked ? "on" : "off"));
+
+function typing(event) {
+  const form = event.target.closest("form[data-editor]");
+  if (!form) {
+    if (event.key === "Escape") document.getElementById("review").focus();
+  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    form.requestSubmit();
+  } else if (event.key === "Escape") {
+    // Escape leaves the field; only Cancel throws text away.
+    form.classList.contains("edited") ? document.getElementById("review").focus() : editorClose(form);
+  }
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.isComposing || help.open) return;
+  if (event.target.matches("textarea, select, input:not([type=checkbox])")) return typing(event);
+  if (!toggle.checked || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.target.closest(".entries") ? (ALIASES[event.key] ?? event.key) : event.key;
+  const target = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (!target) return;
+  event.preventDefault();
+  // A key held down may move, but never decide.
+  if (event.repeat && !"jk".includes(key)) return;
+  target.matches("input") ? target.focus() : target.click();
+});

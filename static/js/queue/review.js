@@ -1,0 +1,79 @@
+// The review on screen: opening one, and keeping it up to date.
+import { partsRemember, partsUpdate } from "../parts.js";
+import { fragment } from "../request.js";
+import { draftsRestore } from "./drafts.js";
+import { select } from "./list.js";
+import { cardsHold, pendingCards } from "./reading.js";
+
+const desk = document.querySelector(".desk");
+export const review = () => document.getElementById("review");
+
+let generation = 0;
+let opening = null;
+
+/** Whether the review on screen is about to be replaced, so that keys must not act on it. */
+export const moving = () => opening !== null;
+
+function settle() {
+  partsRemember(review());
+  draftsRestore(review());
+  cardsHold(pendingCards());
+}
+
+/** Show the review at `path`. On a phone it covers the list, unless `quietly`. */
+export async function reviewOpen(path, { entry = null, quietly = false } = {}) {
+  const mine = (opening = ++generation);
+  if (entry) select(entry.id)?.scrollIntoView({ block: "nearest" });
+  try {
+    const fresh = (await fragment(path)).getElementById("review");
+    if (mine !== generation) return;
+    review().replaceWith(fresh);
+    window.htmx.process(fresh);
+    if (!quietly) {
+      // Opening from the list is a step that the phone's back button should undo.
+      history["open" in desk.dataset ? "replaceState" : "pushState"](null, "", path + location.search);
+      desk.dataset.open = "";
+      fresh.focus();
+    }
+    settle();
+  } finally {
+    if (mine === generation) {
+      opening = null;
+      select(review().dataset.entry);
+    }
+  }
+}
+
+export const entryOpen = (entry, options) => entry && reviewOpen(entry.querySelector("a").pathname, { entry, ...options });
+
+export function reviewClose() {
+  history.replaceState(null, "", desk.dataset.url + location.search);
+  delete desk.dataset.open;
+}
+
+export function reviewClear() {
+  generation++;
+  opening = null;
+  review().replaceWith(document.getElementById("no-review").content.cloneNode(true));
+  select(null);
+  reviewClose();
+}
+
+export async function reviewRefresh() {
+  if (moving() || !review().dataset.url) return;
+  const mine = ++generation;
+  const fresh = (await fragment(review().dataset.url)).getElementById("review");
+  if (mine !== generation) return;
+  const known = new Set(pendingCards().filter((card) => !card.dataset.fresh).map((card) => card.dataset.card));
+  const changed = partsUpdate(review(), fresh);
+  changed.forEach(draftsRestore);
+  cardsHold(pendingCards().filter((card) => !known.has(card.dataset.card) && !card.dataset.fresh), { arrived: true });
+}
+
+addEventListener("popstate", () => {
+  if (location.pathname === desk.dataset.url) delete desk.dataset.open;
+  else desk.dataset.open = "";
+  if ("open" in desk.dataset && location.pathname !== review().dataset.url) reviewOpen(location.pathname);
+});
+
+settle();
