@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import Any
 
@@ -88,6 +88,7 @@ def _parser(*, exact: bool) -> MarkdownIt:
     return parser
 
 
+@lru_cache(maxsize=256)  # A review is drawn again at every live update.
 def markdown_render(text: str, *, exact: bool = False) -> str:
     """`exact` also shows what GitHub would hide: comments, raw HTML, link targets and invisible characters."""
     html = _CLEANER.clean(_parser(exact=exact).render(text))

@@ -1,5 +1,6 @@
 """Tags and filters that every template has, without `{% load %}`."""
 
+import json
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -67,6 +68,16 @@ def patch(text: str) -> SafeString:
 
 
 @register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter(name="json")
+def json_text(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+@register.filter
 def tone(state: str) -> str:
     return next((name for name, states in _TONES.items() if state in states), "neutral")
 
@@ -74,7 +85,7 @@ def tone(state: str) -> str:
 @register.filter
 def badge(state: str) -> SafeString:
     """The state of a run or card, or a verdict, in its usual colour."""
-    return format_html('<span class="badge {}">{}</span>', tone(state), state.replace("_", " "))
+    return format_html('<span class="badge {}">{}</span>', tone(state), words(state))
 
 
 @register.filter

@@ -9,7 +9,7 @@ function markEdited(field) {
 
 export function editorOpen(form) {
   form.hidden = false;
-  const field = form.querySelector("[data-draft]") ?? form.elements[0];
+  const field = form.querySelector("textarea, input, select, button");
   field.focus();
   form.scrollIntoView({ block: "nearest" });
 }

@@ -17,14 +17,24 @@ export function cardsHold(cards, { arrived = false } = {}) {
   notice();
 }
 
+function frame() {
+  return document.querySelector("[data-frame]")?.getBoundingClientRect() ?? { top: 0, bottom: innerHeight };
+}
+
+function onScreen(card) {
+  const { top, bottom } = card.getBoundingClientRect();
+  return bottom > frame().top && top < frame().bottom;
+}
+
 function notice() {
   if (document.hidden) return;
+  const { top: first, bottom: last } = frame();
   for (const card of pendingCards()) {
-    const frame = card.closest("[data-frame]").getBoundingClientRect();
-    const { top, bottom, height } = card.querySelector(".card-body").getBoundingClientRect();
+    const { top, height } = card.getBoundingClientRect();
+    const { bottom } = ([...card.querySelectorAll(".card-part")].at(-1) ?? card).getBoundingClientRect();
     const seen = edgesSeen.get(card.dataset.card) ?? new Set();
     for (const [edge, y] of Object.entries({ top, bottom })) {
-      if (height && y >= frame.top - 2 && y <= frame.bottom + 2) seen.add(edge);
+      if (height && y >= first - 2 && y <= last + 2) seen.add(edge);
     }
     edgesSeen.set(card.dataset.card, seen);
   }
@@ -42,22 +52,18 @@ export function read(cards) {
   notice();
   const texts = cards.filter((card) => "mustRead" in card.dataset);
   const unread = texts.find((card) => edgesSeen.get(card.dataset.card)?.size !== 2);
-  const card = unread ?? texts.find(onScreen) ?? texts[0];
-  if (!card || (!unread && onScreen(card))) return true;
+  if (!texts.length || (!unread && texts.some(onScreen))) return true;
 
-  if (!onScreen(card) || !edgesSeen.get(card.dataset.card)?.has("top")) card.scrollIntoView();
-  else scroller(card).scrollBy(0, scroller(card).clientHeight * 0.85);
+  const card = unread ?? texts[0];
+  const partWay = card.getBoundingClientRect().top < frame().top + 20 && edgesSeen.get(card.dataset.card)?.has("top");
+  if (partWay && onScreen(card)) scroller(card).scrollBy(0, (frame().bottom - frame().top) * 0.85);
+  else card.scrollIntoView();
   toast("There was more to read. Approve again when you have.", { seconds: 3 });
   return false;
 }
 
-function onScreen(card) {
-  const frame = card.closest("[data-frame]").getBoundingClientRect();
-  const { top, bottom } = card.getBoundingClientRect();
-  return bottom > frame.top && top < frame.bottom;
-}
-
 function scroller(element) {
+  if (!element) return window;
   return getComputedStyle(element).overflowY === "auto" ? element : scroller(element.parentElement);
 }
 

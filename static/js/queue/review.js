@@ -14,14 +14,14 @@ let opening = null;
 /** Whether the review on screen is about to be replaced, so that keys must not act on it. */
 export const moving = () => opening !== null;
 
-function settle() {
+function settle(arrived = false) {
   partsRemember(review());
   draftsRestore(review());
-  cardsHold(pendingCards());
+  cardsHold(pendingCards(), { arrived });
 }
 
 /** Show the review at `path`. On a phone it covers the list, unless `quietly`. */
-export async function reviewOpen(path, { entry = null, quietly = false } = {}) {
+export async function reviewOpen(path, { entry = null, quietly = false, arrived = false } = {}) {
   const mine = (opening = ++generation);
   if (entry) select(entry.id)?.scrollIntoView({ block: "nearest" });
   try {
@@ -35,7 +35,7 @@ export async function reviewOpen(path, { entry = null, quietly = false } = {}) {
       desk.dataset.open = "";
       fresh.focus();
     }
-    settle();
+    settle(arrived);
   } finally {
     if (mine === generation) {
       opening = null;
@@ -44,7 +44,9 @@ export async function reviewOpen(path, { entry = null, quietly = false } = {}) {
   }
 }
 
-export const entryOpen = (entry, options) => entry && reviewOpen(entry.querySelector("a").pathname, { entry, ...options });
+export async function entryOpen(entry, options) {
+  if (entry) await reviewOpen(entry.querySelector("a").pathname, { entry, ...options });
+}
 
 export function reviewClose() {
   history.replaceState(null, "", desk.dataset.url + location.search);
@@ -64,10 +66,10 @@ export async function reviewRefresh() {
   const mine = ++generation;
   const fresh = (await fragment(review().dataset.url)).getElementById("review");
   if (mine !== generation) return;
-  const known = new Set(pendingCards().filter((card) => !card.dataset.fresh).map((card) => card.dataset.card));
-  const changed = partsUpdate(review(), fresh);
-  changed.forEach(draftsRestore);
-  cardsHold(pendingCards().filter((card) => !known.has(card.dataset.card) && !card.dataset.fresh), { arrived: true });
+  const known = new Set(pendingCards().map((card) => !card.dataset.fresh && card.dataset.card));
+  partsUpdate(review(), fresh).forEach(draftsRestore);
+  const arrivals = pendingCards().filter((card) => !known.has(card.dataset.card) && !card.dataset.fresh);
+  cardsHold(arrivals, { arrived: true });
 }
 
 addEventListener("popstate", () => {

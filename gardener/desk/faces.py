@@ -1,0 +1,122 @@
+"""What a card shows. Each effect describes its own parts, so one template serves every kind."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from approvals.effects.base import Part
+from approvals.models import Attempt, Card, CardState
+from approvals.outbound import backlinks, mentioned
+from gardener.desk.queue import LABEL_KINDS, card_icon
+from gardener.runs.models import Step
+
+OUTPUT_PIECES = 200
+OUTPUT_CHARACTERS = 20_000
+ANALYSTS = {"rules": "the rules analyst", "claude": "Claude"}
+
+
+@dataclass
+class Face:
+    card: Card
+    earlier: list[Card] = field(default_factory=list)  # the cards that it replaced, oldest first
+    run_id: int | None = None
+    started: bool = False
+    output: str = ""
+
+    @property
+    def id(self) -> int:
+        """The same through edits and replacements, so that the page keeps its place and any half-written text."""
+        return (self.earlier or [self.card])[0].pk
+
+    @property
+    def icon(self) -> str:
+        return card_icon(self.card.kind)
+
+    @property
+    def author(self) -> str:
+        return self.card.author if self.card.by_person else ANALYSTS.get(self.card.author, self.card.author)
+
+    @property
+    def pending(self) -> bool:
+        return self.card.state == CardState.PENDING
+
+    @property
+    def label(self) -> bool:
+        return self.card.kind in LABEL_KINDS
+
+    @property
+    def undoable(self) -> bool:
+        held = self.card.state in (CardState.APPROVED, CardState.DENIED) and self.card.due_at is not None
+        return held and not self.started
+
+    @property
+    def revertible(self) -> bool:
+        return self.card.state == CardState.APPLIED and self.card.effect.opposite(self.card.outputs) is not None
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        return self.card.effect.parts(self.card.basis)
+
+    @property
+    def shown(self) -> list[Part]:
+        return [part for part in self._parts if part.form not in ("text", "label")]
+
+    @property
+    def facts(self) -> list[Part]:
+        return [] if self.label else [part for part in self._parts if part.form in ("text", "label")]
+
+    @property
+    def text(self) -> str:
+        """What a maintainer can edit."""
+        return _editable(self.card)
+
+    @property
+    def text_before(self) -> str:
+        return next((text for card in reversed(self.earlier) if (text := _editable(card)) != self.text), "")
+
+    @cached_property
+    def _public(self) -> list[str]:
+        return [text for name in self.card.effect.public_text if (text := getattr(self.card.effect, name))]
+
+    @property
+    def mentions(self) -> list[str]:
+        return sorted({name for text in self._public for name in mentioned(text)})
+
+    @property
+    def backlinks(self) -> list[str]:
+        return sorted({link for text in self._public for link in backlinks(text)})
+
+    @property
+    def result_url(self) -> str:
+        urls = (str(value) for name, value in self.card.outputs.items() if name.lower().endswith("url"))
+        return next((url for url in urls if url.startswith(("https://", "http://"))), "")
+
+
+def _editable(card: Card) -> str:
+    return (getattr(card.effect, card.effect.public_text[0]) or "") if card.effect.public_text else ""
+
+
+def faces_of(cards: QuerySet[Card]) -> list[Face]:
+    """One face for each card that nothing has replaced, in two queries."""
+    attempts = Attempt.objects.filter(card=OuterRef("pk")).exclude(outcome=Attempt.Outcome.NOTHING)
+    faces: dict[int, Face] = {}
+    for card in cards.annotate(run_id=F("proposal__run"), started=Exists(attempts)).order_by("id"):
+        old = faces.pop(card.replaces_id or 0, None)
+        faces[card.pk] = Face(card, [*old.earlier, old.card] if old else [], card.run_id, card.started)
+    ended = [pk for pk, face in faces.items() if face.card.effect.command and face.card.settled]
+    for pk, output in _outputs(ended).items():
+        faces[pk].output = output
+    return sorted(faces.values(), key=lambda face: face.id)
+
+
+def _outputs(cards: Iterable[int]) -> dict[int, str]:
+    """The end of each command's output. The whole of it is on the run's page."""
+    steps = Step.objects.filter(card__in=cards, kind=Step.Kind.OUTPUT).order_by("-id")
+    outputs: dict[int, str] = defaultdict(str)
+    for card, text in steps.values_list("card", "text")[:OUTPUT_PIECES]:
+        if len(outputs[card]) < OUTPUT_CHARACTERS:
+            outputs[card] = (text + outputs[card])[-OUTPUT_CHARACTERS:]
+    return outputs

@@ -1,0 +1,95 @@
+"""Everything that the page shows about one review."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Q
+from django.utils import timezone
+
+from approvals.models import Card, Review
+from gardener.desk.faces import Face, faces_of
+from gardener.desk.queue import entry_id, review_unsaved, review_url
+from gardener.runs.models import BUSY_STATES, Run, RunCard, RunState
+from memory.models import Comment, Issue, Repository, Ruling
+
+MOST_COMMENTS = 20
+
+
+@dataclass
+class ReviewPage:
+    repository: Repository
+    review: Review
+    issue: Issue | None
+    can_decide: bool
+
+    @classmethod
+    def of(cls, repository: Repository, number: int, *, can_decide: bool) -> "ReviewPage | None":
+        issue = repository.issues.filter(number=number).first()
+        review = repository.reviews.filter(key=str(number)).first() or (review_unsaved(issue) if issue else None)
+        return cls(repository, review, issue, can_decide) if review else None
+
+    @property
+    def url(self) -> str:
+        return review_url(self.review)
+
+    @property
+    def entry_id(self) -> str:
+        return entry_id(self.review)
+
+    @property
+    def snoozed(self) -> bool:
+        return self.review.snoozed_until is not None and self.review.snoozed_until > timezone.now()
+
+    @cached_property
+    def faces(self) -> list[Face]:
+        return faces_of(self.review.cards.all() if self.review.pk else Card.objects.none())
+
+    @cached_property
+    def pending(self) -> list[Face]:
+        return [face for face in self.faces if face.pending]
+
+    @cached_property
+    def comments(self) -> list[Comment]:
+        return list(self.issue.comments.reverse()[:MOST_COMMENTS])[::-1] if self.issue else []
+
+    @property
+    def comments_elsewhere(self) -> int:
+        return max(0, self.issue.comment_count - len(self.comments)) if self.issue else 0
+
+    @property
+    def labels_unused(self) -> list[str]:
+        used = self.issue.labels if self.issue else []
+        return list(self.repository.labels.exclude(name__in=used).values_list("name", flat=True))
+
+    @cached_property
+    def ruling(self) -> Ruling | None:
+        rulings = self.repository.rulings.filter(number=self.review.number or 0, current=True)
+        return rulings.select_related("proof").order_by().first()
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        if self.review.number:
+            about = Q(repository=self.repository, number=self.review.number)
+        else:
+            about = Q(pk__in=RunCard.objects.filter(card__review=self.review).values("run"))
+        return sorted(Run.objects.filter(about).defer("memo", "params"), key=lambda run: -run.pk)
+
+    @property
+    def busy(self) -> Run | None:
+        return next((run for run in self.runs if run.state in BUSY_STATES), None)
+
+    @property
+    def failed(self) -> Run | None:
+        return self.runs[0] if self.runs and self.runs[0].state == RunState.FAILED else None
+
+    @property
+    def cost(self) -> float:
+        return sum(run.cost or 0 for run in self.runs)
+
+    @property
+    def cost_unknown(self) -> bool:
+        return any(run.cost is None for run in self.runs)
+
+    @property
+    def seconds(self) -> float:
+        return sum(run.seconds for run in self.runs)

@@ -1,0 +1,32 @@
+from django.urls import path
+from django.views.generic import RedirectView
+
+from gardener.desk.views import cards, queue, reviews, runs
+
+app_name = "desk"
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="desk:queue"), name="home"),
+    path("queue/", queue.queue_show, name="queue"),
+    path("queue/list/", queue.queue_list, name="list"),
+    path("queue/scripts/", queue.scripts_show, name="scripts"),
+    path("queue/reviews/<int:review>/", queue.review_show, name="review"),
+    path("queue/<int:repository>/<int:number>/", queue.issue_show, name="issue"),
+    path("queue/<int:repository>/snooze/", reviews.snooze, name="snooze"),
+    path("queue/<int:repository>/acknowledge/", reviews.acknowledge, name="acknowledge"),
+    path("queue/<int:repository>/reply/", reviews.reply, name="reply"),
+    path("queue/<int:repository>/label/", reviews.label, name="label"),
+    path("queue/<int:repository>/close/", reviews.close, name="close"),
+    path("cards/approve/", cards.approve, name="approve"),
+    path("cards/approve-labels/", cards.approve_labels, name="approve-labels"),
+    path("cards/approve-scripts/", cards.approve_scripts, name="approve-scripts"),
+    path("cards/deny/", cards.deny, name="deny"),
+    path("cards/undo/", cards.undo, name="undo"),
+    path("cards/edit/", cards.edit, name="edit"),
+    path("cards/revert/", cards.revert, name="revert"),
+    path("cards/resend/", cards.resend, name="resend"),
+    path("cards/dismiss/", cards.dismiss, name="dismiss"),
+    path("runs/", runs.run_list, name="runs"),
+    path("runs/<int:run>/", runs.run_show, name="run"),
+    path("runs/<int:run>/stop/", runs.stop, name="stop"),
+    path("runs/<int:run>/again/", runs.again, name="again"),
+]

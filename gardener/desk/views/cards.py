@@ -1,0 +1,136 @@
+"""Deciding cards. A request names the exact cards that were on screen, never "whatever is pending"."""
+
+from collections.abc import Callable, Iterable
+from itertools import groupby
+
+from django.conf import settings
+from django.http import Http404, HttpRequest
+from django.template.defaultfilters import pluralize
+
+from approvals import decisions
+from approvals.models import Card, Review
+from gardener.accounts.access import repositories_for, role_require, user_of
+from gardener.desk.answers import Answer, action
+from gardener.desk.queue import LABEL_KINDS, whole_number
+from memory.db import writing
+from memory.errors import GardenerError
+from memory.models import Role
+
+LONGEST_NOTE = 2000
+
+
+def _cards(request: HttpRequest) -> list[Card]:
+    ids = {whole_number(text) for text in request.POST.getlist("card")}
+    rows = Card.objects.filter(pk__in=ids, repository__in=repositories_for(request.user))
+    cards = list(rows.select_related("review", "repository").order_by("review", "id"))
+    if not cards or len(cards) != len(ids):
+        raise Http404
+    for repository in {card.repository_id for card in cards}:
+        role_require(request, repository, Role.APPROVER)
+    return cards
+
+
+def _by_review(cards: Iterable[Card]) -> list[list[Card]]:
+    return [list(group) for _, group in groupby(cards, lambda card: card.review_id)]
+
+
+def _each(groups: Iterable[list[Card]], decide: Callable[[Card], object], verb: str) -> Answer:
+    """Each group is decided wholly or not at all, so a review that changed meanwhile is left to be read again."""
+    done: list[Card] = []
+    refusals = []
+    for group in groups:
+        try:
+            with writing():
+                for card in group:
+                    decide(card)
+            done += group
+        except decisions.AlreadyDecided as error:
+            refusals.append(str(error))
+    if not done:
+        raise GardenerError(f"Nothing was changed. {refusals[0] if refusals else ''}")
+    numbers = {card.review.number for card in done}
+    where = f" on #{numbers.pop()}" if len(numbers) == 1 and None not in numbers else ""
+    message = f"{verb} {len(done)} card{pluralize(len(done))}{where}."
+    if refusals:
+        message += f" Others were left as they were: {refusals[0]}"
+    return Answer(message, [card.pk for card in done], stay=bool(refusals) or _unfinished(done))
+
+
+def _unfinished(cards: list[Card]) -> bool:
+    """Whether there is more to see here: other cards, or a script's output."""
+    running = any(card.effect.command and card.state == "approved" for card in cards)
+    return running or Review.objects.filter(pk=cards[0].review_id, waiting_since__isnull=False).exists()
+
+
+def cards_approve(request: HttpRequest, cards: list[Card]) -> Answer:
+    user, hold = user_of(request), settings.UNDO_SECONDS
+    return _each(_by_review(cards), lambda card: decisions.card_approve(card=card, user=user, hold=hold), "Approved")
+
+
+@action
+def approve(request: HttpRequest) -> Answer:
+    cards = _cards(request)
+    if len(_by_review(cards)) > 1:
+        raise GardenerError("Text is approved one review at a time, while it is on screen.")
+    return cards_approve(request, cards)
+
+
+@action
+def approve_labels(request: HttpRequest) -> Answer:
+    if not (labels := [card for card in _cards(request) if card.kind in LABEL_KINDS]):
+        raise GardenerError("No label is waiting in those reviews.")
+    return cards_approve(request, labels)
+
+
+@action
+def approve_scripts(request: HttpRequest) -> Answer:
+    cards = _cards(request)
+    if any(card.kind != "bash" or card.payload["network"] for card in cards):
+        raise GardenerError("Only scripts with no network can be approved together.")
+    return cards_approve(request, cards)
+
+
+@action
+def deny(request: HttpRequest) -> Answer:
+    cards, user, note = _cards(request), user_of(request), request.POST.get("note", "").strip()
+    if len(note) > LONGEST_NOTE:
+        raise GardenerError(f"A note can be {LONGEST_NOTE:,} characters long at most.")
+    hold = settings.UNDO_SECONDS
+    return _each(_by_review(cards), lambda c: decisions.card_deny(card=c, user=user, note=note, hold=hold), "Denied")
+
+
+@action
+def undo(request: HttpRequest) -> Answer:
+    user = user_of(request)
+    answer = _each(([card] for card in _cards(request)), lambda c: decisions.card_undo(card=c, user=user), "Took back")
+    return Answer(answer.message)
+
+
+@action
+def edit(request: HttpRequest) -> Answer:
+    card, text = _cards(request)[0], request.POST.get("text", "")
+    if not text.strip():
+        raise GardenerError("The text is empty. To post nothing, deny the card.")
+    return cards_approve(request, [decisions.card_edit(card=card, user=user_of(request), text=text)])
+
+
+@action
+def revert(request: HttpRequest) -> Answer:
+    card = _cards(request)[0]
+    if card.state != "applied" or (opposite := card.effect.opposite(card.outputs)) is None:
+        raise GardenerError("That card cannot be reverted.")
+    if not card.review.cards.filter(state="pending", kind=opposite.kind, payload=opposite.payload).exists():
+        decisions.card_compose(review=card.review, effect=opposite, user=user_of(request))
+    return Answer("A card to revert it is waiting. Emails that GitHub has sent cannot be taken back.")
+
+
+@action
+def resend(request: HttpRequest) -> Answer:
+    decisions.card_resend(card=_cards(request)[0], user=user_of(request))
+    return Answer("It will be sent again, unless it turns up first.")
+
+
+@action
+def dismiss(request: HttpRequest) -> Answer:
+    decisions.card_dismiss(card=_cards(request)[0], user=user_of(request))
+    return Answer("Gardener has stopped looking for it.")

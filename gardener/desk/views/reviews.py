@@ -1,0 +1,87 @@
+"""What a maintainer can do to a review besides deciding its cards."""
+
+from datetime import timedelta
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from approvals.cards import card_draft, card_offer, review_for, review_update
+from approvals.effects import effect_kinds
+from approvals.models import Review
+from gardener.accounts.access import repository_or_404, user_of
+from gardener.desk.answers import Answer, action
+from gardener.desk.forms import validated
+from gardener.desk.queue import whole_number
+from gardener.desk.views.cards import cards_approve
+from memory.db import storable, writing
+from memory.errors import GardenerError
+from memory.models import Issue, Role
+
+LONGEST_SNOOZE = 90
+
+
+def _issue(request: HttpRequest, repository: int) -> Issue:
+    issues = repository_or_404(request, repository, Role.APPROVER).issues
+    return get_object_or_404(issues, number=whole_number(request.POST.get("key")))
+
+
+def _review(request: HttpRequest, repository: int) -> Review:
+    owner = repository_or_404(request, repository, Role.APPROVER)
+    review = owner.reviews.filter(key=storable(request.POST.get("key"))).first()
+    return review or review_for(owner, _issue(request, repository))
+
+
+@action
+def snooze(request: HttpRequest, repository: int) -> Answer:
+    review, days = _review(request, repository), min(whole_number(request.POST.get("days")), LONGEST_SNOOZE)
+    review_update(review, snoozed_until=timezone.now() + timedelta(days=days) if days else None)
+    if not days:
+        return Answer("Back in the queue.")
+    return Answer("Snoozed until tomorrow." if days == 1 else f"Snoozed for {days} days.", stay=False)
+
+
+@action
+def acknowledge(request: HttpRequest, repository: int) -> Answer:
+    review = _review(request, repository)
+    review_update(review, attention="")
+    return Answer("Marked as seen.", stay=review.waiting_since is not None)
+
+
+def _own(request: HttpRequest, issue: Issue, kind: str, *payloads: dict[str, object]) -> Answer:
+    """A maintainer's own effects go out like any others: as cards, held so that they can be undone."""
+    review, author = review_for(issue.repository, issue), user_of(request).get_username()
+    effects = [validated(effect_kinds()[kind], issue_number=issue.number, **payload) for payload in payloads]
+    drafts = [card_draft(review=review, effect=effect, author=author, by_person=True) for effect in effects]
+    with writing():
+        for draft in drafts:
+            if review.cards.filter(state="approved", kind=kind, payload=draft.payload).exists():
+                raise GardenerError("That is already on its way to GitHub.")
+        answer = cards_approve(request, [card_offer(draft) for draft in drafts])
+    return Answer(answer.message, answer.undo)
+
+
+@action
+def reply(request: HttpRequest, repository: int) -> Answer:
+    issue, body = _issue(request, repository), request.POST.get("text", "")
+    if not body.strip():
+        raise GardenerError("The reply is empty.")
+    return _own(request, issue, "issue.comment.create", {"body": body})
+
+
+@action
+def label(request: HttpRequest, repository: int) -> Answer:
+    issue, names = _issue(request, repository), dict.fromkeys(request.POST.getlist("label"))
+    if not names:
+        raise GardenerError("Choose a label.")
+    return _own(request, issue, "issue.label.add", *({"label": name} for name in names))
+
+
+@action
+def close(request: HttpRequest, repository: int) -> Answer:
+    issue, reason = _issue(request, repository), request.POST.get("reason")
+    original = whole_number(request.POST.get("original", "").strip().removeprefix("#"))
+    if reason == "duplicate" and not original:
+        raise GardenerError("Give the number of the issue that this duplicates.")
+    payload = {"reason": reason, "duplicate_of": original if reason == "duplicate" else None}
+    return _own(request, issue, "issue.close", dict(payload))

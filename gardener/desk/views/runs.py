@@ -1,0 +1,66 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from approvals.models import Card
+from gardener.accounts.access import has_role, owned_or_404, repositories_for, user_of
+from gardener.desk.faces import faces_of
+from gardener.desk.feeds import MOST_STEPS
+from gardener.desk.queue import whole_number, within
+from gardener.runs.models import Run, RunState
+from gardener.runs.services import run_again, run_stop
+from memory.errors import GardenerError
+from memory.models import Role
+
+PAGE = 50
+
+
+@require_safe
+def run_list(request: HttpRequest) -> HttpResponse:
+    repositories = list(repositories_for(request.user))
+    asked = request.GET
+    chosen = [each.pk for each in repositories if asked.get("repository", "") in ("", each.full_name)]
+    runs = within(Run.objects.select_related("repository").defer("memo", "params").order_by("-id"), chosen)
+    if asked.get("state") in RunState.values:
+        runs = runs.filter(state=asked["state"])
+    if parent := whole_number(asked.get("parent")):
+        runs = runs.filter(parent=parent)
+    if before := whole_number(asked.get("before")):
+        runs = runs.filter(pk__lt=before)
+    found = list(runs[: PAGE + 1])
+    older = found[PAGE - 1].pk if len(found) > PAGE else None
+    context = {"runs": found[:PAGE], "older": older, "repositories": repositories, "states": RunState.values}
+    return render(request, "desk/runs.html", context)
+
+
+@require_safe
+def run_show(request: HttpRequest, run: int) -> HttpResponse:
+    row = owned_or_404(request, Run.objects.select_related("repository"), run)
+    context = {
+        "run": row,
+        "faces": faces_of(Card.objects.filter(proposal__run=row).select_related("review")),
+        "children": list(row.children.select_related("repository").defer("memo", "params").order_by("id")[:PAGE]),
+        "can_decide": has_role(request.user, row.repository, Role.APPROVER),
+        # A live update wants only the results; further steps come over the websocket.
+        "steps": [] if "HX-Request" in request.headers else list(row.steps.all()[:MOST_STEPS]),
+    }
+    return render(request, "desk/run.html", context)
+
+
+@require_POST
+def stop(request: HttpRequest, run: int) -> HttpResponse:
+    row = owned_or_404(request, Run, run, Role.APPROVER)
+    if not run_stop(run=row, reason=f"Stopped by {user_of(request).get_username()}."):
+        messages.info(request, "That run had already ended.")
+    return redirect("desk:run", row.pk)
+
+
+@require_POST
+def again(request: HttpRequest, run: int) -> HttpResponse:
+    row = owned_or_404(request, Run, run, Role.APPROVER)
+    try:
+        row = run_again(run=row, started_by=user_of(request).get_username())
+    except GardenerError as error:
+        messages.error(request, str(error))
+    return redirect("desk:run", row.pk)

@@ -1,0 +1,118 @@
+// What the buttons do. Each names its action in `data-do`.
+import { act } from "../request.js";
+import { toast } from "../toast.js";
+import { editorClose, editorOpen } from "./drafts.js";
+import { entries, listInvalidate, listRefresh, neighbour, selected, ticked, ticksShow } from "./list.js";
+import { pendingCards, read, settled } from "./reading.js";
+import { entryOpen, moving, review, reviewClear, reviewClose, reviewOpen, reviewRefresh } from "./review.js";
+
+const undoUrl = document.querySelector(".desk").dataset.undo;
+const cardFields = (ids) => ids.map((id) => ["card", id]);
+const idsOf = (cards) => cards.map((card) => card.dataset.card);
+const scope = (element) => (element.closest(".card") ? [element.closest(".card")] : pendingCards());
+
+let sending = false;
+let last = null;
+
+/** Send one action about the review on screen, then move on if that has finished it. */
+async function send(url, fields, { undo = null, form = null, stay = false } = {}) {
+  if (sending || moving()) return;
+  const { url: path, subject = "" } = review().dataset;
+  const asked = [["key", subject], ...fields];
+  sending = true;
+  try {
+    const answer = await act(url, asked);
+    listInvalidate();
+    if (answer) {
+      if (form) editorClose(document.getElementById(form.id) ?? form);
+      const back = answer.undo.length ? [undoUrl, cardFields(answer.undo)] : undo && [url, [asked[0], ...undo]];
+      last = back && { request: back, path };
+      toast(answer.message, { seconds: answer.seconds, undo: last && actions.undo });
+    }
+    const finished = answer && !answer.stay && !stay && review().dataset.url === path && !moving();
+    await (finished ? advance() : reviewRefresh());
+  } finally {
+    sending = false;
+  }
+  await listRefresh();
+}
+
+async function advance() {
+  const next = neighbour(1) ?? neighbour(-1);
+  selected()?.classList.add("left");
+  await (next ? entryOpen(next) : reviewClear());
+}
+
+/** An open edit must be approved or discarded first, or the text that it replaces would be posted. */
+function editsClosed(cards) {
+  const form = cards.map((card) => card.querySelector("form.edited")).find(Boolean);
+  if (!form) return true;
+  editorOpen(form);
+  toast("Approve or discard your edit first.");
+  return false;
+}
+
+export const actions = {
+  next: () => entryOpen(neighbour(1)),
+  previous: () => entryOpen(neighbour(-1)),
+  back: reviewClose,
+  help: () => document.getElementById("help").showModal(),
+  open: (button) => moving() || editorOpen(document.getElementById(button.dataset.form)),
+  cancel: (button) => editorClose(button.form),
+  post: (button) => send(button.dataset.url, button.closest(".card") ? cardFields(idsOf(scope(button))) : []),
+  snooze: (button) => send(button.dataset.url, [["days", button.dataset.days]], { undo: [["days", 0]] }),
+
+  approve(button) {
+    const cards = scope(button);
+    if (settled(cards) && editsClosed(cards) && read(cards)) return send(button.dataset.url, cardFields(idsOf(cards)));
+  },
+
+  deny(button) {
+    if (settled(pendingCards())) return send(button.dataset.url, cardFields(idsOf(pendingCards())));
+  },
+
+  denyWithNote(button) {
+    const cards = scope(button);
+    if (moving() || !settled(cards)) return;
+    const form = document.getElementById("deny-note");
+    form.dataset.cards = idsOf(cards).join(" ");
+    form.querySelector("output").value = cards.map((card) => card.querySelector("h3").textContent).join(", ");
+    editorOpen(form);
+  },
+
+  async undo() {
+    if (!last) return toast("There is nothing to undo.");
+    const { request, path } = last;
+    last = null;
+    const answer = await act(...request);
+    if (answer) toast(answer.message);
+    await listRefresh();
+    if (answer && path) await reviewOpen(path);
+  },
+
+  tick() {
+    selected()?.querySelector("input")?.click();
+  },
+
+  tickAll() {
+    const boxes = entries().flatMap((entry) => entry.querySelector("input") ?? []);
+    const all = boxes.every((box) => box.checked);
+    for (const box of boxes) box.checked = !all;
+    ticksShow();
+  },
+
+  bulk(button) {
+    const boxes = ticked();
+    if (!boxes.length || sending) return;
+    for (const box of boxes) box.checked = false;
+    ticksShow();
+    return send(button.dataset.url, cardFields(boxes.flatMap((box) => box.value.trim().split(" "))), { stay: true });
+  },
+};
+
+export function submit(form) {
+  const card = form.closest(".card");
+  if (card && !settled([card])) return;
+  const ids = card ? idsOf([card]) : (form.dataset.cards?.split(" ") ?? []);
+  return send(form.getAttribute("action"), [...cardFields(ids), ...new FormData(form)], { form });
+}
