@@ -3,4 +3,5 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("gardener.operations.urls")),
     path("", include("gardener.accounts.urls")),
+    path("", include("gardener.desk.urls")),
 ]

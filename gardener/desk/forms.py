@@ -8,7 +8,12 @@ from memory.errors import GardenerError
 from memory.models import Repository, Verdict
 
 Model = TypeVar("Model", bound=BaseModel)
-CARD_KINDS = {"bash": "Scripts", "issue.comment.create": "Replies", "issue.label.add": "Labels", "issue.close": "Closes"}
+CARD_KINDS = {
+    "bash": "Scripts",
+    "issue.comment.create": "Replies",
+    "issue.label.add": "Labels",
+    "issue.close": "Closes",
+}
 REPORT_KINDS = {"bug": "Bugs", "feature": "Features", "question": "Questions"}
 
 

@@ -123,7 +123,9 @@ class Queue:
         elif tab == "done":
             rows = reviews.filter(waiting_since=None).exclude(snoozed_until__gt=now).order_by("-changed_at")
         else:
-            snoozed = reviews.filter(snoozed_until__gt=now, repository=OuterRef("repository"), number=OuterRef("number"))
+            snoozed = reviews.filter(
+                snoozed_until__gt=now, repository=OuterRef("repository"), number=OuterRef("number")
+            )
             # `answered=False` becomes NOT answered, for which SQLite uses no index.
             rows = Issue.objects.filter(~Exists(snoozed), state="open", answered__in=[False], is_pull=False, gone=False)
             rows = rows.only("repository", "number", "title", "created_at").order_by("-created_at")
