@@ -78,6 +78,7 @@ INSTALLED_APPS = [
     "gardener.operations",
     "gardener.triage.reproduce",
     "gardener.triage",
+    "gardener.scorecard",
     "gardener.tasks",
     "gardener.desk",
     "gardener.recall",

@@ -18,10 +18,14 @@ from approvals.effects.common import (
     people_part,
 )
 from approvals.effects.threads import AddsLabel, CreatesComment, Numbered, RemovesLabel, UpdatesComment
+from approvals.models import OPEN_STATES
 from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.models import Issue
+from memory.similar.edges import edge_check
+
+LabelName = Annotated[str, Field(min_length=1, max_length=100)]
 
 
 class OnIssue(Numbered):
@@ -127,6 +131,10 @@ class Close(StateChange):
             raise GardenerError("An issue cannot be a duplicate of itself.")
         if self.duplicate_of and subjects.issue(self.duplicate_of).state_reason == "duplicate":
             raise GardenerError(f"#{self.duplicate_of} is itself closed as a duplicate.")
+        if self.duplicate_of:
+            waiting = subjects.repository.cards.filter(kind=self.kind, state__in=OPEN_STATES)
+            proposed = waiting.values_list("payload__issueNumber", "payload__duplicateOf")
+            edge_check(subjects.repository, self.issue_number, self.duplicate_of, proposed=dict(proposed))
 
     def request(self, sending: Sending) -> Json:
         request: Json = {"state": "closed", "state_reason": self.reason}

@@ -4,10 +4,12 @@ from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import DuplicateEdge, Repository
 
+Proposed = dict[int, int | None]  # originals on cards that are not yet applied, by their duplicates
 
-def edge_check(repository: Repository, number: int, original: int) -> int:
+
+def edge_check(repository: Repository, number: int, original: int, *, proposed: Proposed | None = None) -> int:
     """The root that `number` would be a duplicate of. Raises GardenerError if it cannot be one."""
-    chain = _chain(repository, number, original)
+    chain = _chain(repository, number, original, proposed)
     if refused := different_from(repository, number).intersection(chain):
         raise GardenerError(f"A maintainer said that #{number} and #{min(refused)} are different issues.")
     return chain[-1]
@@ -50,8 +52,8 @@ def edge_deny(*, repository: Repository, number: int, original: int, decided_by:
     with writing():
         edges.filter(number__in=[number, original], original__in=[number, original]).delete()
         if root_of(repository, number) == root_of(repository, original):
-            joined = edges.filter(same=True, number=number).first() or edges.get(same=True, number=original)
-            joined.delete()
+            leaving = original if number in _originals(repository, original) else number
+            edges.filter(same=True, number=leaving).delete()
         return edges.create(number=number, original=original, same=False, decided_by=decided_by, by_person=True)
 
 
@@ -81,21 +83,24 @@ def cluster_numbers(repository: Repository, number: int) -> list[int]:
     return found
 
 
-def _chain(repository: Repository, number: int, original: int) -> list[int]:
+def _chain(repository: Repository, number: int, original: int, proposed: Proposed | None = None) -> list[int]:
     if number == original:
         raise GardenerError(f"#{number} cannot be a duplicate of itself.")
-    chain = _originals(repository, original, stop=number)
+    chain = _originals(repository, original, stop=number, proposed=proposed)
     if chain[-1] == number:
         raise GardenerError(f"#{original} is already a duplicate of #{number}, so #{number} cannot be one of it.")
     return chain
 
 
-def _originals(repository: Repository, number: int, *, stop: int | None = None) -> list[int]:
+def _originals(
+    repository: Repository, number: int, *, stop: int | None = None, proposed: Proposed | None = None
+) -> list[int]:
     """An issue, its original, and so on to the root."""
     chain = [number]
     while chain[-1] != stop:
-        edge = repository.duplicate_edges.filter(number=chain[-1], same=True).exclude(original__in=chain).first()
-        if edge is None:
+        edge = repository.duplicate_edges.filter(number=chain[-1], same=True).first()
+        original = edge.original if edge else (proposed or {}).get(chain[-1])
+        if original is None or original in chain:
             break
-        chain.append(edge.original)
+        chain.append(original)
     return chain

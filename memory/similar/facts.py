@@ -21,7 +21,8 @@ _ABORT = re.compile(
     r"|(?P<assertion>\bassertion (?:fail(?:ed|ure): .+|[`'\"(].+ failed))",
     re.IGNORECASE,
 )
-_DIAGNOSTIC = re.compile(r"\b(?:error|fatal)(?: ?\[?[A-Z]+\d+\]?)?:\s+(?P<message>\S.*)", re.IGNORECASE)
+_DIAGNOSTIC = re.compile(r"(?<![(,])(?<!, )\b(?:error|fatal)(?: ?\[?[A-Z]+\d+\]?)?:\s+(?P<message>\S.*)", re.IGNORECASE)
+_SOURCE = re.compile(r"error: [\w.<>\[\]| ]{1,30}[,;]")  # a field in someone's code
 _HINT = re.compile(r"error|exception|warning|panic|fail|fatal", re.IGNORECASE)
 
 _PYTHON_FRAME = re.compile(r'(?:File "(?P<file>[^"]+)", line \d+,|(?P<short>\S+\.py):\d+:) in (?P<function>\S+)')
@@ -126,7 +127,7 @@ def _signatures(texts: list[str]) -> Iterator[Signature]:
 
 
 def _error(text: str) -> Signature | None:
-    if not _HINT.search(text):
+    if not _HINT.search(text) or _SOURCE.fullmatch(text):
         return None
     if found := _PANIC.search(text):
         return Signature(_mask(found["message"]), _file_name(found["file"] or ""), is_crash=True)

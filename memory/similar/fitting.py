@@ -3,6 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.special import expit
 from memory.errors import GardenerError
 from memory.similar import ranking
 from memory.similar.clusters import Clusters
+from memory.similar.documents import Vectors
 from memory.similar.labelling import LEAST_USES, Evidence
 from memory.similar.replay import Embed, Replay
 from memory.similar.search import Comparison, Search
@@ -33,15 +35,17 @@ class Example(NamedTuple):
 
 
 def weights_fit(
-    trackers: Sequence[tuple[list[Record], Embed]], progress: Callable[[], object] = lambda: None
+    trackers: Sequence[list[Record]], embed: Callable[[tuple[str, str]], Vectors], progress: Callable[[], object]
 ) -> dict[str, dict[str, float]]:
+    remembered = cache(embed)
     models = {}
     for embedded in (True, False):
         examples = defaultdict(list)
-        for records, embed in trackers:
-            for part in (records, *_parts(records)):
-                for purpose, example in examples_of(part, embed if embedded else None, progress):
-                    examples[purpose].append(example)
+        for part in (part for records in trackers for part in (records, *_parts(records))):
+            for purpose, example in examples_of(
+                part, (lambda _, texts: remembered(texts)) if embedded else None, progress
+            ):
+                examples[purpose].append(example)
         models[model_name("ranking", embedded=embedded)] = ranking_fit(examples["ranking"])
         models[model_name("labels", embedded=embedded)] = labels_fit(examples["labels"])
     return models

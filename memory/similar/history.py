@@ -21,7 +21,7 @@ from memory.tracker.sync import repository_synced
 
 MOST_THREADS = 200  # in one sync; the next goes on from there
 QUOTA_KEPT = 500  # requests left for triage and the outbox
-UNSEARCHED_THREADS = 50  # where GitHub cannot search comments, the latest closed threads are read instead
+UNSEARCHED_THREADS = 50  # so few closed threads are simply read; of more, where search fails, the latest
 
 _SAID = re.compile(
     r"\b(?:duplicate|dupe?) of:? +(?:issue +)?(?:(?P<repository>[\w.-]+/[\w.-]+)?#"
@@ -29,12 +29,14 @@ _SAID = re.compile(
     re.IGNORECASE,
 )
 _DOUBT = re.compile(
-    r"\?|n[o'’]t\b|\b(?:no|never|may(?:be)?|might|could|possibl[ey]|perhaps|if|unless|whether)\b|#\d+ is\b",
+    r"n[o'’]t\b|\b(?:no|never|may(?:be)?|might|could|possibl[ey]|perhaps|if|unless|whether)\b|#\d+ is\b",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"(?s:```.*?```)|^ *>.*|`[^`\n]*`", re.MULTILINE)
 _CLOSED_AS = """query($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { issue(number: $number) { duplicateOf { number repository { nameWithOwner } } } }
+  repository(owner: $owner, name: $name) {
+    issue(number: $number) { duplicateOf { number repository { nameWithOwner } } }
+  }
 }"""
 
 logger = logging.getLogger(__name__)
@@ -44,7 +46,7 @@ def original_named(text: str, repository: Repository) -> int | None:
     """The issue that a comment says, without doubt or denial, this one duplicates."""
     unquoted = _QUOTED.sub("", text)
     for sentence in re.split(r"(?<=[.!?;])\s+|\n", unquoted):
-        if (said := _SAID.search(sentence)) and not _DOUBT.search(sentence):
+        if (said := _SAID.search(sentence)) and "?" not in sentence and not _DOUBT.search(sentence[: said.start()]):
             place = said["repository"] or said["linked"] or repository.full_name
             if place.lower() == repository.full_name.lower():
                 return int(said["number"])
@@ -55,15 +57,16 @@ def history_learn(github: Reader) -> None:
     """Find the originals of closed issues that look like duplicates, at about one request each."""
     repository = github.repository
     if not IndexState.objects.filter(repository=repository, history_searched=True).exists():
-        _suspect(_suspects_searched(github))
+        _suspect(_suspects(github))
         with writing():
             IndexState.objects.update_or_create(repository=repository, defaults={"history_searched": True})
     unread = ClosedIssue.objects.filter(issue__repository=repository, read=False).select_related("issue")
-    for closed in unread.order_by("-issue__number")[:MOST_THREADS]:
+    known = repository.duplicate_edges.filter(same=True, by_person=True).values("number")
+    for closed in unread.exclude(issue__number__in=known).order_by("-issue__number")[:MOST_THREADS]:
         if github.quota and github.quota[0] < QUOTA_KEPT:
             return
         with suppress(Gone, NotFound):
-            if found := _closed_as(github, closed.issue) or _commented(github, closed.issue):
+            if found := _commented(github, closed.issue) or _closed_as(github, closed.issue):
                 _edge_learn(closed.issue, *found)
         with writing():
             ClosedIssue.objects.filter(pk=closed.pk).update(read=True)
@@ -102,29 +105,28 @@ def _after_comments(issue: Issue, added: list[Comment], edited: list[Comment], *
             _edge_learn(issue, original, comment.author)
 
 
-def _suspects_searched(github: Reader) -> list[int]:
-    repository = github.repository
-    closed = repository.issues.filter(state="closed", is_pull=False, gone=False)
-    rows = list(closed.order_by("-number").values_list("pk", "number", "state_reason", "labels", "comment_count"))
-    discussed = [row for row in rows if row[4]]
-    query = f'repo:{repository.full_name} is:issue is:closed in:comments "duplicate of"'
-    try:
-        found = (
-            {item["number"] for item in github.each("/search/issues", key="items", q=query)}
-            if len(discussed) > UNSEARCHED_THREADS
-            else None
-        )
-    except (Refused, NotFound):
-        found = None
-    # The search has a small quota of its own, which says nothing about the one that triage needs.
-    github.quota = None if found is not None else github.quota
-    found = found or {row[1] for row in discussed[:UNSEARCHED_THREADS]}
-    label = Catalogue(repository).label_for("duplicate")
+def _suspects(github: Reader) -> list[int]:
+    closed = github.repository.issues.filter(state="closed", is_pull=False, gone=False).order_by("-number")
+    discussed = list(closed.filter(comment_count__gt=0).values_list("pk", "number", "labels"))
+    found = _searched(github) if len(discussed) > UNSEARCHED_THREADS else set()
+    found = found or {number for _, number, _ in discussed[:UNSEARCHED_THREADS]}
+    label = Catalogue(github.repository).label_for("duplicate")
     return [
-        pk
-        for pk, number, reason, labels, comments in rows
-        if reason == "duplicate" or (comments and (number in found or label in labels))
+        *closed.filter(state_reason="duplicate").values_list("pk", flat=True),
+        *(pk for pk, number, labels in discussed if number in found or label in labels),
     ]
+
+
+def _searched(github: Reader) -> set[int]:
+    query = f'repo:{github.repository.full_name} is:issue is:closed in:comments "duplicate of"'
+    # Search has a small quota of its own, which must not be taken for the one that triage needs.
+    quota = github.quota
+    try:
+        return {item["number"] for item in github.each("/search/issues", key="items", q=query)}
+    except (Refused, NotFound):
+        return set()
+    finally:
+        github.quota = quota
 
 
 def _suspect(issues: Iterable[int]) -> None:

@@ -142,7 +142,7 @@ class Library:
                 facts = Facts(signatures, *map(tuple, facts[1:]))
                 self.index.put(number, Document(np.frombuffer(bytes(terms), "<u4"), facts))
                 if embedded_by == loader().name:
-                    self.index.embed(number, np.frombuffer(vectors, np.int8).reshape(2, WIDTH))
+                    self.index.embed(number, vectors_of(vectors))
                 self._digests[number] = digest
                 (self._unread.discard if checked_at == self._changed[number] else self._unread.add)(number)
 
@@ -172,6 +172,10 @@ def _library(repository_id: int, *_: object) -> Library:
 
 def report_of(issue: Issue) -> Report:
     return Report(issue.number, issue.title, issue.body, issue.author, issue.created_at)
+
+
+def vectors_of(stored: bytes | memoryview) -> Vectors:
+    return np.frombuffer(stored, np.int8).reshape(2, WIDTH)
 
 
 def _digest(issue: Issue) -> str:

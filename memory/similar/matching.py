@@ -7,14 +7,14 @@ import numpy as np
 
 from memory.similar import ranking
 from memory.similar.claims import Claims
-from memory.similar.results import Match
+from memory.similar.results import THRESHOLD, Match
 from memory.similar.search import Comparison, Search
 
 MOST_MATCHES = 10
 
 
 def matches_find(search: Search, *, different: Collection[int] = ()) -> list[Match]:
-    """The likeliest originals, one for each cluster, apart from those that a maintainer called `different`."""
+    """Claims, then the likeliest originals: one for each cluster, and none that a maintainer called `different`."""
     index = search.index
     rows = ranking.candidates(search)
     refused = [search.number, *(index.clusters.root(number) for number in different)]
@@ -33,5 +33,5 @@ def matches_find(search: Search, *, different: Collection[int] = ()) -> list[Mat
     for root, closest, rank in sorted(listed, key=lambda each: -each.rank):
         via = claimed.get(root, closest)
         claim = claims.against(index.rows[via])
-        matches.append(Match(number=root, via=via, rank=round(rank, 4), **claim._asdict()))
-    return matches
+        matches.append(Match(number=root, via=via, rank=round(rank, 6), **claim._asdict()))
+    return sorted(matches, key=lambda match: -match.score if match.score >= THRESHOLD else 0)

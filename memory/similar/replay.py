@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memory.similar.documents import Vectors
 from memory.similar.index import Index
 from memory.similar.labelling import LIKELY, labels_learn
 from memory.similar.matching import matches_find
-from memory.similar.results import Similar, Suggestion
+from memory.similar.results import THRESHOLD, Similar, Suggestion
+from memory.similar.scoring import Claimed, Score
 from memory.similar.search import Search
 from memory.similar.trackers import Record
 
@@ -20,6 +21,39 @@ class Outcome(NamedTuple):
     similar: Similar
     labels: list[Suggestion]
     original: int | None  # the root of the earlier issues that it really duplicates
+
+    def line(self) -> dict[str, Any]:
+        """What `gardener replay` prints. `score` falls down the list, and only a claim's reaches the threshold."""
+        related = [match for match in self.similar.matches if match.score < THRESHOLD]
+        scale = max((match.score for match in related), default=0) / max([1e-9, *(match.rank for match in related)])
+        duplicate, regression = self.similar.duplicate, self.similar.regression
+        return {
+            "number": self.record.number,
+            "similar": [
+                {
+                    "number": match.number,
+                    "score": match.score if match.score >= THRESHOLD else round(scale * match.rank, 6),
+                    "duplicate_score": match.score,
+                }
+                for match in self.similar.matches
+            ],
+            "duplicate_of": duplicate and duplicate.number,
+            "regression_of": regression and regression.number,
+            "labels": [label.name for label in self.labels],
+        }
+
+    def count(self, score: Score) -> None:
+        score.issues += 1
+        if self.original is not None:
+            score.ranking_count([match.number for match in self.similar.matches], self.original)
+        if claim := self.similar.duplicate:
+            marked = claim.number == self.original
+            score.claims.append(
+                Claimed(number=self.record.number, original=claim.number, score=claim.score, marked=marked)
+            )
+        # An issue that nobody labelled does not show a proposal to be wrong.
+        if self.record.labels:
+            score.labels_count({label.name for label in self.labels}, set(self.record.labels))
 
 
 class Replay:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 THRESHOLD = 0.85
+WORTH_SHOWING, MOST_RELATED = 0.1, 5
 
 
 class Match(BaseModel):
@@ -35,6 +36,12 @@ class Similar(BaseModel):
     def regression(self) -> Match | None:
         """A fixed issue that this repeats, unless it also repeats one that is not fixed."""
         return None if self.duplicate else next((each for each in self._claims if each.fixed), None)
+
+    @property
+    def related(self) -> list[Match]:
+        """The other matches that are close enough to be worth a maintainer's glance."""
+        claim = self.duplicate or self.regression
+        return [match for match in self.matches if match is not claim and match.score >= WORTH_SHOWING][:MOST_RELATED]
 
     @property
     def _claims(self) -> list[Match]:

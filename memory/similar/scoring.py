@@ -83,6 +83,12 @@ class Score(BaseModel):
             },
         }
 
+    def __str__(self) -> str:
+        lines = [f"{self.issues:,} issues, ranked {'with' if self.embedded else 'without'} embeddings"]
+        for group, rates in self.measures.items():
+            lines += ["", group, *(f"  {name:<48}{rate}" for name, rate in rates.items())]
+        return "\n".join(lines)
+
 
 def _summed(rates: list[Rate]) -> Rate:
     return Rate(hits=sum(rate.hits for rate in rates), total=sum(rate.total for rate in rates))

@@ -1,9 +1,12 @@
 """Similar issues and labels for live triage. Importing this loads neither numpy nor the model."""
 
+import math
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+
+from django.conf import settings
 
 from memory.db import writing
 from memory.models import IndexState, Issue, Repository
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 
 # What triage waits for; `index_update` does the rest.
 MODEL_PATIENCE, READING_SECONDS, MOST_EMBEDDED = 8.0, 10.0, 400
-INDEXING_PATIENCE = 60.0
+DOWNLOAD_PATIENCE = 60.0
 
 _SOLE_ROLES = ("kind", "severity", "verdict")  # an issue has one label of each
 _VERDICTS = {
@@ -79,6 +82,8 @@ def labels_suggest(
             advice.missing.append(role)
     held = list(issue.labels)
     refused = {name.casefold() for name in (*removed, *issue.removed_labels)}
+    if verdict == "not_reproduced":  # Looking like other bugs counts for little against a check that passed.
+        refused.add((catalogue.label_for("kind: bug") or "").casefold())
     for suggestion in wanted + _labels_learned(issue):
         name = suggestion.name
         if catalogue.allows(name) and name.casefold() not in refused and not _clashes(catalogue, name, held):
@@ -87,19 +92,34 @@ def labels_suggest(
     return advice
 
 
-def index_update(repository: Repository, *, progress: Callable[[int, int], object] = lambda done, total: None) -> str:
-    """Read and embed every issue that needs it. Returns why the ranking lacks embeddings, if it does."""
+def index_update(
+    repository: Repository, *, seconds: float = math.inf, progress: Callable[[int], object] = lambda count: None
+) -> str:
+    """Read, then embed, the issues that need it, newest first. Returns why the ranking is still weak, if it is."""
     from memory.similar.embeddings import loader
     from memory.similar.library import library_of
 
-    library = library_of(repository)
-    for _ in library.read(library.unread()):
-        progress(0, len(library.index))
-    numbers, done = library.unembedded(), 0
-    if numbers and (embedder := loader().get(INDEXING_PATIENCE)):
-        for count in library.embed(numbers, embedder):
-            progress(done := done + count, len(numbers))
+    library, deadline = library_of(repository), time.monotonic() + seconds
+    _work(library.read(library.unread()), deadline, progress)
+    patience = min(DOWNLOAD_PATIENCE, seconds / 3)
+    if time.monotonic() < deadline and (numbers := library.unembedded()) and (embedder := loader().get(patience)):
+        _work(library.embed(numbers, embedder), deadline, progress)
     return _notice_record(repository, library)
+
+
+def index_behind(repository: Repository) -> bool:
+    """Whether some issue has never been read or embedded. This asks only the database."""
+    entries = repository.index_entries.filter(issue__gone=False)
+    if settings.EMBEDDING_MODEL != "off":
+        entries = entries.filter(embedded_by=settings.EMBEDDING_MODEL)
+    return entries.count() < repository.issues.filter(is_pull=False, gone=False).count()
+
+
+def _work(batches: Iterator[int], deadline: float, progress: Callable[[int], object] = lambda count: None) -> None:
+    for count in batches:
+        progress(count)
+        if time.monotonic() > deadline:
+            return
 
 
 def _library_ready(issue: Issue) -> tuple["Library", str]:
@@ -108,12 +128,11 @@ def _library_ready(issue: Issue) -> tuple["Library", str]:
     from memory.similar.library import library_of
 
     library = library_of(issue.repository)
-    deadline = time.monotonic() + READING_SECONDS
-    for _ in library.read(sorted(library.unread(), key=lambda number: number != issue.number)):
-        if time.monotonic() > deadline:
-            break
+    unread = sorted(library.unread(), key=lambda number: number != issue.number)
+    _work(library.read(unread), time.monotonic() + READING_SECONDS)
     if (numbers := library.unembedded()) and (embedder := loader().get(MODEL_PATIENCE)):
-        list(library.embed(numbers if len(numbers) <= MOST_EMBEDDED else [issue.number], embedder))
+        # Far behind, one batch a query lets an installation with no worker catch up in the end.
+        _work(library.embed(numbers, embedder), math.inf if len(numbers) <= MOST_EMBEDDED else 0)
     return library, _notice_record(issue.repository, library)
 
 

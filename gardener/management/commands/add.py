@@ -5,7 +5,10 @@ from django.core.management import CommandParser
 from gardener.management.base import GardenerCommand
 from gardener.settings import env
 from memory.errors import SetupError
+from memory.similar.services import index_update
 from memory.tracker.sync import repository_connect, repository_sync
+
+INDEXING_SECONDS = 45  # then a worker, or `gardener index`, does the rest
 
 
 class Command(GardenerCommand):
@@ -22,11 +25,15 @@ class Command(GardenerCommand):
         repository = repository_connect(full_name=name, token=token, api_url=api_url, clone_url=clone_url)
         with self.progress("Indexing", "issues") as bar:
             repository_sync(repository, progress=bar.update)
+        with self.progress("Reading and embedding", "issues") as bar:
+            notice = index_update(repository, seconds=INDEXING_SECONDS, progress=bar.update)
         issues = repository.issues.filter(is_pull=False)
         self.say(
             f"Connected {repository} as {repository.login}: {issues.count():,} issues "
             f"({issues.filter(state='open').count():,} open) and {repository.labels.count():,} labels."
         )
+        if notice:
+            self.say(notice)
         if repository.sync_error:
             self.stderr.write(f"gardener: no check can run until the code is fetched. {repository.sync_error}")
         self.say(f"Next: gardener triage {repository} --open")

@@ -82,7 +82,14 @@ def repository(_, owner, name, **__):
         threads = [thread_node(repo, repo.pulls[number], thread) for thread in repo.pulls[number].threads]
         return {"number": number, "reviewThreads": connection(threads)}
 
-    return {"name": name, "discussion": discussion, "pullRequest": pull_request}
+    def issue(_, number):
+        wanted = repo.issues[number].duplicate_issue_id
+        original = next((item for item in repo.issues.values() if item.id == wanted), None)
+        return {
+            "duplicateOf": original and {"number": original.number, "repository": {"nameWithOwner": repo.full_name}}
+        }
+
+    return {"name": name, "issue": issue, "discussion": discussion, "pullRequest": pull_request}
 
 
 def setter(key, depth, attribute, value):

@@ -1,0 +1,1 @@
+"""What maintainers see of duplicates and labels: the scorecard, label rules, and similar issues on a review."""

@@ -1,0 +1,39 @@
+"""What the index learns from the fate of a card."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.dispatch import receiver
+
+from approvals.models import OPEN_STATES, Card, CardState
+from approvals.signals import card_settled
+from memory.errors import GardenerError
+from memory.similar.catalogue import own_labels_record
+from memory.similar.edges import edge_record, edge_withdraw
+
+
+@receiver(card_settled)
+def _learn(card: Card, **_: Any) -> None:
+    if card.kind == "issue.label.add" and card.state == CardState.APPLIED and not card.by_person:
+        if issue := card.repository.issues.filter(number=card.outputs["issueNumber"]).first():
+            own_labels_record(issue=issue, names=[card.outputs["label"]])
+    elif card.kind == "issue.close" and card.payload.get("duplicateOf"):
+        _closing_settled(card, card.payload["issueNumber"], card.payload["duplicateOf"])
+
+
+def _closing_settled(card: Card, number: int, original: int) -> None:
+    repository = card.repository
+    if card.state == CardState.APPLIED:
+        with suppress(GardenerError):
+            claim = repository.duplicate_edges.filter(number=number, same=True).first()
+            score = claim.score if claim else None
+            edge_record(
+                repository=repository,
+                number=number,
+                original=original,
+                score=score,
+                decided_by=card.decided_by,
+                by_person=True,
+            )
+    elif not card.review.cards.filter(kind=card.kind, state__in=OPEN_STATES).exists():
+        edge_withdraw(repository=repository, number=number)

@@ -1,0 +1,84 @@
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+from django.urls import reverse
+
+from gardener.scorecard.jobs import index_catch_up
+from gardener.scorecard.services import score_of
+from memory.models import Member, Role
+from memory.similar.edges import edge_record
+from tests.similar.tracker import issue_add, labelled_history, repository_make, traceback
+from tests.support.browser import assert_accessible
+
+
+@pytest.fixture
+def repository(transactional_db):
+    repository = repository_make("I-crash", "A-guide", "I-slow", "C-bug")
+    for title, labels in labelled_history():
+        issue_add(repository, title, labels=labels)
+    for title in ("Loading an old file crashes", "Cannot open my archive", "Archives <b>fail</b> to load"):
+        issue_add(repository, title, traceback())
+    edge_record(repository=repository, number=26, original=25, decided_by="maintainer", by_person=True)
+    edge_record(repository=repository, number=27, original=25, decided_by="rules")
+    return repository
+
+
+@pytest.fixture
+def member(repository, django_user_model):
+    def member(role):
+        user = django_user_model.objects.create_user(role.label.lower() if role else "outsider")
+        if role:
+            Member.objects.create(repository=repository, user=user, role=role)
+        return user
+
+    return member
+
+
+def test_the_command_scores_against_peoples_decisions_only(repository):
+    call_command("scorecard", "acme/widgets", stdout=(out := StringIO()), stderr=StringIO())
+    assert "27 issues, ranked without embeddings" in out.getvalue()
+    score = score_of(repository)
+    assert (str(score.first), str(score.claim_precision)) == ("100% (1 of 1)", "50% (1 of 2)")
+    assert score.label_precision.share == 1
+    assert 0 < score.label_recall.hits < score.label_recall.total == 24
+
+
+def test_a_worker_finishes_the_index(repository):
+    repository.store(synced_at=repository.created_at)
+    index_catch_up()
+    assert repository.index_entries.count() == 27
+
+
+@pytest.mark.parametrize(
+    ("role", "statuses"),
+    [(None, [404] * 4), (Role.VIEWER, [200, 403, 403, 403]), (Role.APPROVER, [200, 302, 403, 403])],
+)
+def test_each_page_needs_its_role(client, repository, member, role, statuses):
+    client.force_login(member(role))
+    pages = [("get", "scorecard"), ("post", "start"), ("get", "labels"), ("post", "rule_remove", 1)]
+    urls = [(verb, reverse(f"scorecard:{name}", args=[repository.pk, *rest])) for verb, name, *rest in pages]
+    assert [getattr(client, verb)(url).status_code for verb, url in urls] == statuses
+
+
+def test_an_admin_replays_the_history_and_excludes_a_label(browse, repository, member, work):
+    page = browse(member(Role.ADMIN), "/scorecard/")
+    page.get_by_role("button", name="Replay the history").click()
+    page.get_by_text("The replay is queued").wait_for()
+    work()
+    page.get_by_text("Archives <b>fail</b> to load").wait_for()
+    assert page.get_by_text("The embedding model is switched off").is_visible()
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Label rules").click()
+    page.select_option("[name=label]", "I-slow")
+    page.select_option("[name=use]", "component")
+    page.get_by_role("button", name="Add the rule").click()
+    page.get_by_text("Say which folder or file").wait_for()
+    page.select_option("[name=use]", "never")
+    page.get_by_role("button", name="Add the rule").click()
+    page.get_by_text("is never proposed").wait_for()
+    assert_accessible(page)
+    page.get_by_role("button", name="Remove the rule for I-slow").click()
+    page.get_by_text("is never proposed").wait_for(state="detached")
+    assert not repository.label_rules.exists()
