@@ -103,6 +103,8 @@ def _output_appears(check: Check, finished: Finished, trace: Trace) -> Finding |
     if matching.shows(finished.output, right, lines) and not matching.shows(wrong, right, lines):
         contained = matching.shows(right, wrong, lines)
         return None if contained else _unsure("Both the reported and the expected output appeared.")
+    if not matching.shows("".join(printed.text for printed in trace.prints), wrong, lines):
+        return _unsure("The reported output appeared, but it could not be traced to the repository's code.")
     if not _from_repository(wrong, trace, lines):
         return _unsure(OWN_DOING)
     return Finding("reproduced", "The repository's code was called and gave the reported output.")

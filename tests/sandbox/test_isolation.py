@@ -157,19 +157,23 @@ def test_the_sandbox_dies_with_its_parent(sandbox, tree, tmp_path):
     eventually(lambda: not running(marker))
 
 
-def test_an_ordinary_user_gets_the_same_walls(bubblewrap, tree, server):
+@pytest.mark.parametrize("network", [False, True])
+def test_an_ordinary_user_gets_the_same_walls(bubblewrap, tree, server, network):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copy(tree, folder / "tree.tar")
         shutil.copytree(ROOT / "approvals/sandbox/guest", folder / "guest")
         (folder / "secret").write_text("unchanged")
         script = f"cat {folder}/secret; echo x >{folder}/secret; grep CapEff /proc/self/status; {connect_to(server)}"
-        code = program(bubblewrap, folder / "tree.tar", f"{script}; {PAST_A_CAP['processes'][1]}")
+        code = program(
+            bubblewrap, folder / "tree.tar", f"ip route; {script}; {PAST_A_CAP['processes'][1]}", network=network
+        )
         if os.geteuid() == 0:
             for path in [folder, *folder.rglob("*")]:
                 os.chown(path, NOBODY, NOBODY)
             # Modules load first, since this interpreter may live where that user cannot read.
-            code += f"import os, approvals.sandbox.base as base; base.GUEST = Path({name!r}, 'guest')\n"
+            code += "import os, encodings.idna, approvals.sandbox.base as base\n"
+            code += f"base.GUEST = Path({name!r}, 'guest')\n"
             code += f"os.setgroups([]); os.setgid({NOBODY}); os.setuid({NOBODY})\n"
         done = subprocess.run(
             [sys.executable, "-c", code + "run()"], cwd=ROOT, env={"PATH": os.defpath}, capture_output=True, text=True
@@ -177,6 +181,7 @@ def test_an_ordinary_user_gets_the_same_walls(bubblewrap, tree, server):
         assert (folder / "secret").read_text() == "unchanged"
     assert "CapEff:\t0000000000000000\nerror 111\nprocesses" in done.stdout, done
     assert "unchanged" not in done.stdout
+    assert ("unreachable 169.254.0.0/16" in done.stdout, "default via" in done.stdout) == (network, network)
 
 
 def test_network_on_closes_private_ranges_and_the_hosts_addresses(sandbox, tree, server):

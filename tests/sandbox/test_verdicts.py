@@ -80,6 +80,7 @@ PYTHON_CASES = [
     ("lib.each(lambda: [][0])", INDEX, ITSELF),
     ("lib.throw(IndexError('list index out of range'))", INDEX, ITSELF),
     ("lib.fine()\nprint('IndexError: list index out of range')", INDEX, ITSELF),
+    ("with open('mine.py', 'w') as f: f.write('def g(): [][0]')\nimport mine\nlib.fine()\nmine.g()", INDEX, ITSELF),
     ("lib.first(None)", INDEX, OTHER),
     ("try:\n  lib.first(None)\nexcept Exception:\n  pass", INDEX, OTHER),
     ("import sys\nlib.fine()\nsys.exit(0)\nlib.first([])", INDEX, "before its end"),
@@ -109,6 +110,7 @@ PYTHON_CASES = [
     ("text = '7.2 Bytes'\nlib.same(text)[:0] or None\nprint(text)", BYTES, ITSELF),
     ("print('7.2 Bytes' if lib.fine() else '')", BYTES, ITSELF),
     ("lib.fine()\nprint('7 Bytes')", BYTES, ITSELF),
+    ("import os\nlib.fine()\nos.write(1, b'7.2 Bytes\\n')", BYTES, "could not be traced"),
     ("assert lib.size(7.2) == '7 Bytes'", ASSERT, YES),
     ("import io; got = lib.size(7.2); assert got == '7 Bytes'", ASSERT, YES),
     (
@@ -137,6 +139,7 @@ NODE_CASES = [
     (f'lib.fine(); throw new TypeError("{UNDEFINED}")', TYPE, ITSELF),
     (f'lib.fine(); console.log("TypeError: {UNDEFINED}")', TYPE, ITSELF),
     ("lib.each(() => [][0].name)", TYPE, ITSELF),
+    ("require('fs').writeFileSync('m.js', 'exports.g = () => [][0].name'); require('./m').g()", TYPE, NEVER),
     ("lib.fine(); process.exit(0); lib.first([])", TYPE, "before its end"),
     ("require('absent-package')", TYPE, "absent-package is not installed"),
     ("lib.first([]", TYPE, "syntax error"),

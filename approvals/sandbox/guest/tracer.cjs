@@ -11,10 +11,12 @@ const report = {
   statements: [], ran: [], calls: [], prints: [], errors: [], uncaught: null, finished: false, imported: [],
 };
 const visits = [], calls = new Map(), imported = new Set();
-let outline, current = null, loading = 0, exited = false;
+let outline, started, current = null, loading = 0, exited = false;
 
 const local = (url) => url.replace(/^file:\/\//, "");
-const inRepository = (file) => file.startsWith("/work/") && !file.startsWith(SCRIPT) && !file.includes("/node_modules/");
+// A file that is no older than the script is the script, or one that it wrote or changed.
+const changed = (file) => fs.statSync(file, { throwIfNoEntry: false })?.ctimeMs;
+const inRepository = (file) => file.startsWith("/work/") && !file.includes("/node_modules/") && changed(file) < started;
 
 // V8 counts every call. Reading the counts resets them, so each reading belongs to the statement that just ran.
 const session = new Session();
@@ -64,7 +66,7 @@ function origin(stack) {
 function describe(error) {
   const { statement, through } = origin(error?.stack);
   const place = through && `${through.file.slice("/work/".length)}:${through.line} in ${through.name ?? "a function"}`;
-  const source = through && fs.existsSync(through.file) && fs.readFileSync(through.file, "utf8").split("\n")[through.line - 1];
+  const source = through && fs.readFileSync(through.file, "utf8").split("\n")[through.line - 1];
   const missing = /MODULE_NOT_FOUND/.test(error?.code) && /Cannot find (?:module|package) '([^']+)'/.exec(error.message);
   return {
     type: String(error?.name === "Error" ? error.constructor.name : error?.name ?? ""),
@@ -146,5 +148,6 @@ outline = require("./outline.cjs")(fs.readFileSync("/gardener/check.js", "utf8")
 report.statements = outline.statements;
 process.argv[1] = SCRIPT + (outline.isModule ? ".mjs" : ".cjs");
 fs.writeFileSync(process.argv[1], outline.marked);
+started = changed(process.argv[1]);
 if (outline.isModule) globalThis.require = Module.createRequire(process.argv[1]);
 Module.runMain();

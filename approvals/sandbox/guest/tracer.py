@@ -5,13 +5,14 @@ This runs inside the sandbox on the repository's interpreter, so it keeps to Pyt
 
 from __future__ import annotations
 
-# ruff: noqa: PTH123
+# ruff: noqa: PTH116, PTH123
 import ast
 import io
 import json
 import os
 import sys
 import threading
+from functools import lru_cache
 from importlib.machinery import ExtensionFileLoader
 from itertools import islice
 from types import FrameType, ModuleType
@@ -26,8 +27,15 @@ SCRIPT, ROOT, REPORT = "/gardener/check.py", "/work/", "/tmp/.gardener-trace"
 KEPT = 2000
 
 
+@lru_cache(maxsize=None)  # noqa: UP033
 def in_repository(filename: str) -> bool:
-    return filename.startswith(ROOT) and "/site-packages/" not in filename
+    """A file that the script wrote or changed is not the repository's. The report was made just before it started."""
+    if not filename.startswith(ROOT) or "/site-packages/" in filename:
+        return False
+    try:
+        return os.stat(filename).st_ctime_ns < os.stat(REPORT).st_ctime_ns
+    except OSError:
+        return False
 
 
 class Tracer:
@@ -189,6 +197,7 @@ def main() -> None:
     tracer, process, system = Tracer(), os.getpid(), os.uname()
     # Kept under another name, since the script becomes `__main__` and the repository may have an `outline`.
     sys.modules["__tracer__"], sys.modules["__outline__"] = sys.modules["__main__"], sys.modules.pop("outline")
+    open(REPORT, "w").close()
     finished, ending = tracer.run()
     failure = None if isinstance(ending, SystemExit) else ending
     files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
