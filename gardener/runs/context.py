@@ -116,7 +116,7 @@ class Context:
     def start(self, key: str, **run: Any) -> Run:
         """Start a child run, once. Takes `run_start`'s options."""
         with self.run.fenced():
-            options = {"repository": self.repository, "started_by": self.run.started_by} | run
+            options: dict[str, Any] = {"repository": self.repository, "started_by": self.run.started_by} | run
             return run_start(parent=self.run, unique_key=f"{self.run.pk}/{key}", **options)
 
     def wait_for_children(self) -> None:

@@ -38,7 +38,7 @@ def schedule_set(
     params: dict[str, Any] | None = None,
 ) -> Schedule:
     """Setting it again with the same times leaves a run that is due, due."""
-    fields = {"kind": kind, "title": title, "params": params or {}, "cron": cron, "zone": zone}
+    fields: dict[str, Any] = {"kind": kind, "title": title, "params": params or {}, "cron": cron, "zone": zone}
     next_at = cron_times(cron, zone)[0]
     with writing():
         same = repository.schedules.filter(key=key, cron=cron, zone=zone).first()
