@@ -25,8 +25,6 @@ from memory.errors import GardenerError
 from memory.models import Issue
 from memory.similar.edges import edge_check
 
-LabelName = Annotated[str, Field(min_length=1, max_length=100)]
-
 
 class OnIssue(Numbered):
     issue_number: Number

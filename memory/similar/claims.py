@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from memory.similar import terms
+from memory.similar.comparison import TEXT, Comparison
 from memory.similar.facts import Facts, Signature
 from memory.similar.results import THRESHOLD
-from memory.similar.search import TEXT, Comparison, Search
+from memory.similar.search import Search
 from memory.similar.terms import Field, Floats
 
 # What a shared specific fact is worth. Only the best one counts.

@@ -14,10 +14,11 @@ from scipy.special import expit
 from memory.errors import GardenerError
 from memory.similar import ranking
 from memory.similar.clusters import Clusters
+from memory.similar.comparison import Comparison
 from memory.similar.documents import Vectors
 from memory.similar.labelling import LEAST_USES, Evidence
 from memory.similar.replay import Embed, Replay
-from memory.similar.search import Comparison, Search
+from memory.similar.search import Search
 from memory.similar.trackers import Record
 from memory.similar.weights import Features, model_name
 

@@ -45,6 +45,7 @@ class Index:
         self.clusters = Clusters()
         self.label_ids = {"": 0}
         self.frequency = np.zeros(terms.BUCKETS, np.int32)
+        self._scratch = np.zeros(terms.BUCKETS, np.int32)
         self._authors = {"": 0}
         self._postings: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
         self._columns: dict[str, NDArray[Any]] = {
@@ -119,6 +120,11 @@ class Index:
     def weights(self, found: Terms) -> Floats:
         """TF-IDF."""
         return (1 + np.log(terms.counts(found), dtype=np.float32)) * self.rarity(terms.buckets(found))
+
+    def columns_for(self, buckets: Rows) -> Rows:
+        """A small number for each bucket, equal where they are: one of its positions, which saves sorting them."""
+        self._scratch[buckets] = np.arange(len(buckets))
+        return self._scratch[buckets].astype(np.intp)
 
     def reserve(self, rows: int) -> None:
         if rows > len(self._columns["number"]):

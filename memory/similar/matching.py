@@ -7,8 +7,9 @@ import numpy as np
 
 from memory.similar import ranking
 from memory.similar.claims import Claims
+from memory.similar.comparison import Comparison
 from memory.similar.results import THRESHOLD, Match
-from memory.similar.search import Comparison, Search
+from memory.similar.search import Search
 
 MOST_MATCHES = 10
 

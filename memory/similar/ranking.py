@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.similar import terms
-from memory.similar.search import TEXT, Comparison, Search, best, top
+from memory.similar.comparison import TEXT, Comparison
+from memory.similar.search import Search, best, top
 from memory.similar.terms import Field, Floats, Rows
 from memory.similar.weights import Features, weigh
 
