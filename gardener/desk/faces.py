@@ -12,6 +12,7 @@ from approvals.models import Attempt, Card, CardState
 from approvals.outbound import backlinks, mentioned
 from gardener.desk.queue import LABEL_KINDS, card_icon
 from gardener.runs.models import Step
+from gardener.triage.services import REPLY
 
 OUTPUT_PIECES = 200
 OUTPUT_CHARACTERS = 20_000
@@ -25,6 +26,7 @@ class Face:
     run_id: int | None = None
     started: bool = False
     output: str = ""
+    blockers: list[Card] = field(default_factory=list)  # cards that must be applied first, and are not yet
 
     @property
     def id(self) -> int:
@@ -56,6 +58,10 @@ class Face:
     def revertible(self) -> bool:
         return self.card.state == CardState.APPLIED and self.card.effect.opposite(self.card.outputs) is not None
 
+    @property
+    def redraftable(self) -> bool:
+        return self.card.kind == REPLY and self.card.state in (CardState.PENDING, CardState.DENIED)
+
     @cached_property
     def _parts(self) -> list[Part]:
         return self.card.effect.parts(self.card.basis)
@@ -77,17 +83,13 @@ class Face:
     def text_before(self) -> str:
         return next((text for card in reversed(self.earlier) if (text := _editable(card)) != self.text), "")
 
-    @cached_property
-    def _public(self) -> list[str]:
-        return [text for name in self.card.effect.public_text if (text := getattr(self.card.effect, name))]
-
     @property
     def mentions(self) -> list[str]:
-        return sorted({name for text in self._public for name in mentioned(text)})
+        return sorted({name for text in self.card.effect.texts() for name in mentioned(text)})
 
     @property
     def backlinks(self) -> list[str]:
-        return sorted({link for text in self._public for link in backlinks(text)})
+        return sorted({link for text in self.card.effect.texts() for link in backlinks(text)})
 
     @property
     def result_url(self) -> str:
@@ -100,12 +102,15 @@ def _editable(card: Card) -> str:
 
 
 def faces_of(cards: QuerySet[Card]) -> list[Face]:
-    """One face for each card that nothing has replaced, in two queries."""
+    """One face for each card that nothing has replaced, in three queries."""
     attempts = Attempt.objects.filter(card=OuterRef("pk")).exclude(outcome=Attempt.Outcome.NOTHING)
     faces: dict[int, Face] = {}
     for card in cards.annotate(run_id=F("proposal__run"), started=Exists(attempts)).order_by("id"):
         old = faces.pop(card.replaces_id or 0, None)
         faces[card.pk] = Face(card, [*old.earlier, old.card] if old else [], card.run_id, card.started)
+    links = Card.after.through.objects.filter(from_card__in=[pk for pk, f in faces.items() if not f.card.settled])
+    for link in links.exclude(to_card__state=CardState.APPLIED).select_related("to_card"):
+        faces[link.from_card_id].blockers.append(link.to_card)
     ended = [pk for pk, face in faces.items() if face.card.effect.command and face.card.settled]
     for pk, output in _outputs(ended).items():
         faces[pk].output = output

@@ -10,7 +10,8 @@ from approvals.models import Card, Review
 from gardener.desk.faces import Face, faces_of
 from gardener.desk.queue import entry_id, review_unsaved, review_url
 from gardener.runs.models import BUSY_STATES, Run, RunCard, RunState
-from memory.models import Comment, Issue, Repository, Ruling
+from gardener.triage.models import Triage
+from memory.models import Comment, Guideline, Issue, Repository, Ruling
 
 MOST_COMMENTS = 20
 
@@ -65,6 +66,23 @@ class ReviewPage:
     def ruling(self) -> Ruling | None:
         rulings = self.repository.rulings.filter(number=self.review.number or 0, current=True)
         return rulings.select_related("proof").order_by().first()
+
+    @cached_property
+    def triage(self) -> Triage | None:
+        return self.issue.triages.filter(current=True).select_related("proof").first() if self.issue else None
+
+    @property
+    def finding(self) -> Ruling | Triage | None:
+        """Where the verdict comes from. A person's ruling outranks Gardener's."""
+        return self.ruling if self.ruling and (self.ruling.by_person or not self.triage) else self.triage
+
+    @cached_property
+    def recalled(self) -> list[Ruling]:
+        return list(Ruling.objects.filter(recollections__run=self.triage.run_id)) if self.triage else []
+
+    @cached_property
+    def guidelines(self) -> list[Guideline]:
+        return list(Guideline.objects.filter(recollections__run=self.triage.run_id)) if self.triage else []
 
     @cached_property
     def runs(self) -> list[Run]:

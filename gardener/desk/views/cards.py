@@ -12,9 +12,11 @@ from approvals.models import Card, Review
 from gardener.accounts.access import repositories_for, role_require, user_of
 from gardener.desk.answers import Answer, action
 from gardener.desk.queue import LABEL_KINDS, whole_number
+from gardener.triage.services import redraft_start
 from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import Role
+from memory.rulings import guideline_add
 
 LONGEST_NOTE = 2000
 
@@ -95,8 +97,13 @@ def deny(request: HttpRequest) -> Answer:
     cards, user, note = _cards(request), user_of(request), request.POST.get("note", "").strip()
     if len(note) > LONGEST_NOTE:
         raise GardenerError(f"A note can be {LONGEST_NOTE:,} characters long at most.")
-    hold = settings.UNDO_SECONDS
-    return _each(_by_review(cards), lambda c: decisions.card_deny(card=c, user=user, note=note, hold=hold), "Denied")
+
+    def deny_one(card: Card) -> None:
+        decisions.card_deny(card=card, user=user, note=note, hold=settings.UNDO_SECONDS)
+        if "guideline" in request.POST:
+            guideline_add(repository=card.repository, text=note, author=user.get_username(), number=card.review.number)
+
+    return _each(_by_review(cards), deny_one, "Denied")
 
 
 @action
@@ -112,6 +119,13 @@ def edit(request: HttpRequest) -> Answer:
     if not text.strip():
         raise GardenerError("The text is empty. To post nothing, deny the card.")
     return cards_approve(request, [decisions.card_edit(card=card, user=user_of(request), text=text)])
+
+
+@action
+def redraft(request: HttpRequest) -> Answer:
+    card, instruction = _cards(request)[0], request.POST.get("instruction", "")
+    redraft_start(card, instruction=instruction, started_by=user_of(request).get_username())
+    return Answer("Claude is redrafting it. The new card will appear here.")
 
 
 @action

@@ -1,5 +1,6 @@
 """What a maintainer can do to a review besides deciding its cards."""
 
+import re
 from datetime import timedelta
 
 from django.http import HttpRequest
@@ -9,16 +10,19 @@ from django.utils import timezone
 from approvals.cards import card_draft, card_offer, review_for, review_update
 from approvals.effects import effect_kinds
 from approvals.models import Review
+from approvals.sandbox.check import Check
 from gardener.accounts.access import repository_or_404, user_of
 from gardener.desk.answers import Answer, action
 from gardener.desk.forms import validated
 from gardener.desk.queue import whole_number
 from gardener.desk.views.cards import cards_approve
+from gardener.triage.services import triage_start
 from memory.db import storable, writing
 from memory.errors import GardenerError
 from memory.models import Issue, Role
 
 LONGEST_SNOOZE = 90
+CHECK_FIELDS = ("language", "script", "symptom", "reported", "expected_output")
 
 
 def _issue(request: HttpRequest, repository: int) -> Issue:
@@ -46,6 +50,24 @@ def acknowledge(request: HttpRequest, repository: int) -> Answer:
     review = _review(request, repository)
     review_update(review, attention="")
     return Answer("Marked as seen.", stay=review.waiting_since is not None)
+
+
+@action
+def triage(request: HttpRequest, repository: int) -> Answer:
+    triage_start(_issue(request, repository), started_by=user_of(request).get_username(), asked=True)
+    return Answer("Triage has started. Its cards will appear here.")
+
+
+@action
+def check(request: HttpRequest, repository: int) -> Answer:
+    issue = _issue(request, repository)
+    typed = {name: storable(request.POST.get(name)).replace("\r\n", "\n") for name in CHECK_FIELDS}
+    kind, text = typed.pop("symptom"), typed.pop("reported").strip()
+    symptom = {"kind": kind, "text": text}
+    if kind == "exception" and (named := re.fullmatch(r"([\w.]+)(?::\s*(.*))?", text, re.DOTALL)):
+        symptom |= {"exception": named[1], "text": named[2] or ""}
+    triage_start(issue, started_by=user_of(request).get_username(), check=validated(Check, symptom=symptom, **typed))
+    return Answer("Your check will appear here as a card.")
 
 
 def _own(request: HttpRequest, issue: Issue, kind: str, *payloads: dict[str, object]) -> Answer:

@@ -45,7 +45,7 @@ async function advance() {
 
 /** An open edit must be approved or discarded first, or the text that it replaces would be posted. */
 function editsClosed(cards) {
-  const form = cards.map((card) => card.querySelector("form.edited")).find(Boolean);
+  const form = cards.map((card) => card.querySelector("form.edited[id^=edit-]")).find(Boolean);
   if (!form) return true;
   editorOpen(form);
   toast("Approve or discard your edit first.");
