@@ -82,6 +82,8 @@ INSTALLED_APPS = [
     "gardener.tasks",
     "gardener.desk",
     "gardener.recall",
+    "gardener.sweeps",
+    "gardener.notify",
 ]
 
 MIDDLEWARE = [

@@ -5,4 +5,7 @@ urlpatterns = [
     path("scorecard/", include("gardener.scorecard.urls")),
     path("", include("gardener.accounts.urls")),
     path("", include("gardener.desk.urls")),
+    path("digests/", include("gardener.sweeps.urls")),
+    path("memory/", include("gardener.recall.urls")),
+    path("settings/notifications/", include("gardener.notify.urls")),
 ]

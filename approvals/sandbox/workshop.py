@@ -68,7 +68,8 @@ class Workshop:
         return cache_get(self._name("tree", revision), archive)
 
     def _name(self, kind: str, *parts: str) -> str:
-        return f"{kind}-{hashlib.sha256(repr([str(self.checkout.path), *parts]).encode()).hexdigest()[:32]}"
+        key = hashlib.sha256(repr([str(self.checkout.path), *parts]).encode()).hexdigest()[:32]
+        return f"{kind}-{self.checkout.path.stem}-{key}"  # Erasing a repository finds its entries by the middle part.
 
     def _with_history(self, job: Job, revision: str) -> Job:
         """Gives the job a throwaway .git over the host's objects. The host never reads that .git."""

@@ -498,6 +498,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="issue",
+            index=models.Index(fields=["repository", "created_at"], name="memory_issu_reposit_cbb9bf_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="issue",
             index=models.Index(fields=["state", "answered", "-created_at"], name="memory_issu_state_cf6701_idx"),
         ),
         migrations.AddIndex(
@@ -526,18 +530,32 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="ruling",
-            index=models.Index(fields=["repository", "current", "-id"], name="memory_ruli_reposit_03547e_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="ruling",
             index=models.Index(
-                fields=["repository", "current", "verdict", "-id"], name="memory_ruli_reposit_497d1d_idx"
+                condition=models.Q(("current", True), ("retired", False)),
+                fields=["repository", "-id"],
+                name="ruling_standing",
             ),
         ),
         migrations.AddIndex(
             model_name="ruling",
             index=models.Index(
-                fields=["repository", "current", "component", "-id"], name="memory_ruli_reposit_a97f61_idx"
+                condition=models.Q(("current", True), ("retired", False)),
+                fields=["repository", "verdict", "-id"],
+                name="ruling_verdict",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="ruling",
+            index=models.Index(
+                condition=models.Q(("current", True), ("retired", False)),
+                fields=["repository", "component", "-id"],
+                name="ruling_component",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="ruling",
+            index=models.Index(
+                condition=models.Q(("retired", True)), fields=["repository", "-id"], name="ruling_retired"
             ),
         ),
         migrations.AddIndex(

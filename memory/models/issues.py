@@ -41,6 +41,7 @@ class Issue(models.Model):
         indexes = [
             models.Index(fields=["repository", "changed_at"]),
             models.Index(fields=["repository", "author"]),
+            models.Index(fields=["repository", "created_at"]),
             models.Index(fields=["state", "answered", "-created_at"]),
             models.Index(
                 fields=["repository"],

@@ -6,6 +6,8 @@ from django.utils import timezone
 from memory.models.proofs import Proof, Verdict
 from memory.models.repositories import Repository
 
+STANDING = models.Q(current=True, retired=False)
+
 
 class Ruling(models.Model):
     """What is established about an issue. Superseded, never edited."""
@@ -33,9 +35,10 @@ class Ruling(models.Model):
             )
         ]
         indexes = [
-            models.Index(fields=["repository", "current", "-id"]),
-            models.Index(fields=["repository", "current", "verdict", "-id"]),
-            models.Index(fields=["repository", "current", "component", "-id"]),
+            models.Index(fields=["repository", "-id"], condition=STANDING, name="ruling_standing"),
+            models.Index(fields=["repository", "verdict", "-id"], condition=STANDING, name="ruling_verdict"),
+            models.Index(fields=["repository", "component", "-id"], condition=STANDING, name="ruling_component"),
+            models.Index(fields=["repository", "-id"], condition=models.Q(retired=True), name="ruling_retired"),
             models.Index(fields=["repository", "number"]),
         ]
 

@@ -1,0 +1,1 @@
+"""Telling maintainers, through Apprise, that something waits."""

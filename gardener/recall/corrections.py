@@ -1,0 +1,89 @@
+"""What maintainers do to memory that reaches beyond it: into cards, runs and the disk."""
+
+import shutil
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from approvals.cards import card_withdraw
+from approvals.models import CardState
+from approvals.sandbox.cache import cache_folder
+from gardener.runs.models import LIVE_STATES, Step
+from gardener.runs.services import run_stop
+from memory.db import writing
+from memory.errors import GardenerError
+from memory.models import Repository, Ruling
+from memory.rulings import ruling_correct, ruling_separate
+from memory.similar.edges import edge_deny
+from memory.tracker.checkout import Checkout
+
+UNSENT = [CardState.PENDING, CardState.APPROVED]
+ROWS_AT_ONCE = 200
+
+
+def ruling_overrule(*, ruling: Ruling, decided_by: str, kind: str, verdict: str, component: str, reason: str) -> int:
+    """Correct a ruling, and withdraw the drafts that rested on its kind or verdict. Returns how many those were."""
+    with writing():
+        ruling_correct(
+            ruling=ruling, decided_by=decided_by, kind=kind, verdict=verdict, component=component, reason=reason
+        )
+        if (kind, verdict) == (ruling.kind, ruling.verdict):
+            return 0
+        cards = ruling.repository.cards.filter(proposal__run__triage__ruling=ruling, by_person=False)
+        why = f"{decided_by} corrected the ruling that it rested on."
+        return sum(card_withdraw(card, reason=why) for card in cards.filter(state=CardState.PENDING))
+
+
+def issues_separate(*, repository: Repository, number: int, original: int, decided_by: str) -> None:
+    """After “#12 is not #7”, neither is offered for the other again, and cards that say otherwise are withdrawn."""
+    pair = [number, original]
+    if unknown := set(pair) - set(repository.issues.filter(number__in=pair).values_list("number", flat=True)):
+        raise GardenerError(f"{repository} has no issue #{min(unknown)}.")
+    with writing():
+        edge_deny(repository=repository, number=number, original=original, decided_by=decided_by)
+        ruling_separate(repository=repository, number=number, original=original, decided_by=decided_by)
+        for card in repository.cards.filter(review__number__in=pair, state__in=UNSENT, by_person=False):
+            drafted_as_duplicate = card.review.triages.filter(run__cards__card=card, duplicate_of__in=pair).exists()
+            if card.payload.get("duplicateOf") in pair or drafted_as_duplicate:
+                card_withdraw(card, reason=f"{decided_by} said that #{number} is not #{original}.")
+
+
+def repository_erase(*, repository: Repository) -> None:
+    """Forget everything about it, and change nothing on GitHub. If this is cut short, doing it again finishes it."""
+    with writing():
+        repository.store(synced_at=None, cadence=Repository.Cadence.BY_HAND)  # It is no longer polled.
+        repository.schedules.all().delete()
+    reason = "The repository is being erased."
+    for run in repository.runs.filter(state__in=LIVE_STATES).defer("memo"):
+        run_stop(run=run, reason=reason)
+    for card in repository.cards.filter(state__in=UNSENT):
+        card_withdraw(card, reason=reason)
+    _files_erase(repository)
+    _sqlite("secure_delete=ON")  # Otherwise the text stays in the file's free pages.
+    large: list[QuerySet[Any]] = [
+        Step.objects.filter(run__repository=repository),
+        *(getattr(repository, name).all() for name in ("runs", "cards", "reviews", "issues", "rulings", "proofs")),
+    ]
+    for rows in large:
+        while batch := list(rows.order_by("-pk").values_list("pk", flat=True)[:ROWS_AT_ONCE]):
+            with writing():
+                rows.model.objects.filter(pk__in=batch).delete()
+    with writing():
+        Repository.objects.filter(pk=repository.pk).delete()
+    _sqlite("wal_checkpoint(TRUNCATE)")
+
+
+def _sqlite(pragma: str) -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute(f"PRAGMA {pragma}")
+
+
+def _files_erase(repository: Repository) -> None:
+    checkout = Checkout(repository).path
+    for path in [checkout, checkout.with_suffix(".lock"), *cache_folder().glob(f"*-{checkout.stem}-*")]:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)

@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from gardener.management.base import GardenerCommand
+from gardener.recall.export import rulings_data
+from gardener.recall.search import rulings_search
+from gardener.triage.services import reply_states
+from memory.models import Repository
+
+
+class Command(GardenerCommand):
+    help = "Show a repository's rulings, newest first, without calling GitHub."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="OWNER/NAME")
+        parser.add_argument("words", metavar="NUMBER or WORDS", nargs="*")
+        parser.add_argument("--json", action="store_true", dest="as_json")
+
+    def handle(self, *, name: str, words: list[str], as_json: bool, **_: Any) -> None:
+        repository = Repository.named(name)
+        rulings = rulings_search(repository, " ".join(words))
+        if as_json:
+            self.say_json(list(rulings_data(repository, rulings)))
+            return
+        for ruling in rulings.select_related("proof"):
+            self.say(f"{ruling} Reply: {reply_states(repository, [ruling.number])[ruling.number]}.")
+        if not rulings.exists():
+            self.say(
+                "No ruling matches." if words else f"No rulings yet. Start with: gardener triage {repository} --open"
+            )

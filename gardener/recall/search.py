@@ -1,0 +1,67 @@
+"""Finding rulings."""
+
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from memory.db import storable
+from memory.errors import GardenerError
+from memory.models import Repository, Ruling
+
+MOST_WORDS, PAGE, WINDOW = 12, 50, 10_000
+
+
+def rulings_search(
+    repository: Repository,
+    words: str = "",
+    *,
+    verdict: str = "",
+    component: str = "",
+    since: date | None = None,
+    until: date | None = None,
+    retired: bool = False,
+) -> QuerySet[Ruling]:
+    """Newest first. A number alone finds that issue; otherwise every word is in the ruling or the issue's title."""
+    filters = {
+        "verdict": verdict,
+        "component": component,
+        "created_at__gte": since and datetime.combine(since, time.min, UTC),
+        "created_at__lte": until and datetime.combine(until, time.max, UTC),
+    }
+    rulings = repository.rulings.filter(current=True, retired=retired).order_by("-id")
+    rulings = rulings.filter(**{name: value for name, value in filters.items() if value})
+    if number := _number(words):
+        return rulings.filter(number=number)
+    if len(split := storable(words).split()) > MOST_WORDS:
+        raise GardenerError(f"Search for at most {MOST_WORDS} words.")
+    for word in split:
+        rulings = rulings.filter(_holds(repository, word))
+    return rulings
+
+
+def _holds(repository: Repository, word: str) -> Q:
+    if word.startswith("repro_"):
+        return Q(proof__in=repository.proofs.filter(seal__range=(word, word.ljust(22, "f"))))
+    titled = repository.issues.filter(number=OuterRef("number"), title__icontains=word)
+    named = Q(kind=word.lower()) | Q(verdict=word.lower()) | Q(revision__startswith=word if len(word) > 6 else "-")
+    return named | Q(reason__icontains=word) | Q(component__icontains=word) | Q(Exists(titled))
+
+
+def rulings_page(
+    repository: Repository, words: str, *, before: int | None, **filters: Any
+) -> tuple[list[Ruling], int | None]:
+    """One page, and the `before` of the next. Words are looked for in `WINDOW` rulings at a time, so none is slow."""
+    older = Q(id__lt=before) if before else Q()
+    rulings, floor = rulings_search(repository, words, **filters).filter(older), None
+    if words and not _number(words) and not words.startswith("repro_"):
+        ids = rulings_search(repository, **filters).filter(older).values_list("id", flat=True)
+        if len(edge := ids[WINDOW - 1 : WINDOW + 1]) == 2:
+            rulings = rulings.filter(id__gte=(floor := edge[0]))
+    found = list(rulings.select_related("proof").defer("proof__evidence")[: PAGE + 1])
+    return found[:PAGE], found[PAGE - 1].pk if len(found) > PAGE else floor
+
+
+def _number(words: str) -> int | None:
+    digits = words.strip().removeprefix("#")
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else None

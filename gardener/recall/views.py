@@ -1,0 +1,200 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, F
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from approvals.models import CardState
+from gardener.accounts.access import has_role, owned_or_404, repository_or_404, role_require
+from gardener.accounts.fresh import fresh_require
+from gardener.recall.choosing import repository_choice
+from gardener.recall.corrections import issues_separate, repository_erase, ruling_overrule
+from gardener.recall.export import memory_export
+from gardener.recall.forms import CorrectionForm, SearchForm, SeparationForm
+from gardener.recall.search import PAGE, WINDOW, rulings_page
+from gardener.runs.models import Run
+from gardener.triage.reproduce.proofs import proof_check, proof_script
+from gardener.triage.services import reply_states
+from memory.errors import GardenerError
+from memory.models import Guideline, Proof, Repository, Role, Ruling
+from memory.rulings import contributor_facts, guideline_add, guideline_retire, guidelines_standing, ruling_retire
+
+READ_OR_POST = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@contextmanager
+def _refusal_shown(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except GardenerError as error:
+        messages.error(request, str(error))
+
+
+def _render(request: HttpRequest, name: str, repository: Repository, **context: object) -> HttpResponse:
+    roles = {"may_decide": Role.APPROVER, "may_erase": Role.ADMIN}
+    context |= {name: has_role(request.user, repository, role) for name, role in roles.items()}
+    return render(request, f"recall/{name}.html", repository_choice(request, repository.pk) | context | {"tab": name})
+
+
+@require_safe
+def rulings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    if (repository := repository_choice(request, pk)["repository"]) is None:
+        return render(request, "recall/no_repository.html", {"heading": "Memory"})
+    form, found, older = SearchForm(request.GET), list[Ruling](), None
+    if form.is_valid():
+        asked = dict(form.cleaned_data)
+        if asked["verdict"] == "retired":
+            asked |= {"verdict": "", "retired": True}
+        with _refusal_shown(request):
+            found, older = rulings_page(repository, asked.pop("q"), **asked)
+    numbers = [ruling.number for ruling in found]
+    titles = dict(repository.issues.filter(number__in=numbers).values_list("number", "title"))
+    replies = reply_states(repository, numbers)
+    rows = [(ruling, titles.get(ruling.number, ""), replies[ruling.number]) for ruling in found]
+    searched = WINDOW if older and len(found) < PAGE else None
+    return _render(request, "rulings", repository, form=form, rows=rows, older=older, searched=searched)
+
+
+@require_safe
+def ruling(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    return _ruling_page(request, repository_or_404(request, pk), number)
+
+
+def _ruling_page(
+    request: HttpRequest, repository: Repository, number: int, form: CorrectionForm | None = None
+) -> HttpResponse:
+    history = list(repository.rulings.filter(number=number).select_related("proof").order_by("-id")[:100])
+    if (current := next((each for each in history if each.current), None)) is None:
+        raise Http404
+    issue = repository.issues.filter(number=number).defer("body").first()
+    recalling = Run.objects.filter(recollection__rulings__in=history).distinct().order_by("-id")
+    return _render(
+        request,
+        "ruling",
+        repository,
+        ruling=current,
+        history=history,
+        superseded={each.supersedes_id for each in history},
+        issue=issue,
+        reporter=contributor_facts(repository, issue.author) if issue and issue.author else None,
+        reply=reply_states(repository, [number])[number],
+        runs=recalling.values("id", "number", "title", "created_at")[:20],
+        form=form
+        or CorrectionForm(initial={name: getattr(current, name) for name in ("kind", "verdict", "component")}),
+    )
+
+
+@require_POST
+def correct(request: HttpRequest, pk: int) -> HttpResponse:
+    old, form = owned_or_404(request, Ruling, pk, Role.APPROVER), CorrectionForm(request.POST)
+    if form.is_valid():
+        try:
+            withdrawn = ruling_overrule(ruling=old, decided_by=request.user.get_username(), **form.cleaned_data)
+        except GardenerError as error:
+            form.add_error(None, str(error))
+        else:
+            drafts = f" Cards that rested on the old one were withdrawn: {withdrawn}." if withdrawn else ""
+            messages.success(request, f"Your ruling now stands.{drafts}")
+            return redirect("recall:ruling", old.repository_id, old.number)
+    return _ruling_page(request, old.repository, old.number, form)
+
+
+@require_POST
+def retire(request: HttpRequest, pk: int) -> HttpResponse:
+    old = owned_or_404(request, Ruling, pk, Role.APPROVER)
+    with _refusal_shown(request):
+        ruling_retire(ruling=old, decided_by=request.user.get_username())
+        messages.success(request, "Retired. Later runs will not get it.")
+    return redirect("recall:ruling", old.repository_id, old.number)
+
+
+def _proof(request: HttpRequest, pk: int, seal: str) -> Proof:
+    # The same check with the same result has the same id, so there may be several.
+    if found := repository_or_404(request, pk).proofs.filter(seal=seal).first():
+        return found
+    raise Http404
+
+
+@require_safe
+def proof(request: HttpRequest, pk: int, seal: str) -> HttpResponse:
+    found = _proof(request, pk, seal)
+    numbers = found.repository.rulings.filter(proof__seal=seal).values_list("number", flat=True).distinct()
+    check, _ = proof_check(found) or (None, None)
+    return _render(request, "proof", found.repository, proof=found, check=check, numbers=numbers)
+
+
+@require_safe
+def script(request: HttpRequest, pk: int, seal: str) -> HttpResponse:
+    found = _proof(request, pk, seal)
+    with _refusal_shown(request):
+        headers = {"Content-Disposition": content_disposition_header(True, f"{found.seal}.sh")}
+        return HttpResponse(proof_script(found), content_type="text/plain; charset=utf-8", headers=headers)
+    return redirect("recall:proof", pk, seal)
+
+
+@require_safe
+def duplicates(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = repository_or_404(request, pk)
+    page = Paginator(repository.duplicate_edges.order_by("-id"), PAGE).get_page(request.GET.get("page"))
+    return _render(request, "duplicates", repository, page=page)
+
+
+@require_POST
+def separate(request: HttpRequest, pk: int) -> HttpResponse:
+    repository, form = repository_or_404(request, pk, Role.APPROVER), SeparationForm(request.POST)
+    with _refusal_shown(request):
+        if not form.is_valid():
+            raise GardenerError("Give two issue numbers.")
+        issues_separate(repository=repository, decided_by=request.user.get_username(), **form.cleaned_data)
+        messages.success(request, "Remembered: #{number} is not #{original}.".format_map(form.cleaned_data))
+    return redirect("recall:duplicates", pk)
+
+
+@READ_OR_POST
+def guidelines(request: HttpRequest, pk: int) -> HttpResponse:
+    repository, typed = repository_or_404(request, pk), request.POST.get("text", "")
+    notes = repository.cards.filter(state=CardState.DENIED).exclude(note="").order_by("-id")
+    if request.method == "POST":
+        role_require(request, repository, Role.APPROVER)
+        card = request.POST.get("card", "")
+        number = notes.filter(pk=card).values_list("review__number", flat=True).first() if card.isdecimal() else None
+        with _refusal_shown(request):
+            added = guideline_add(repository=repository, text=typed, author=request.user.get_username(), number=number)
+            messages.success(request, f"Later runs get this as G{added.pk}.")
+            return redirect("recall:guidelines", pk)
+    standing = guidelines_standing(repository).annotate(runs=Count("recollections"))
+    notes = notes.exclude(note__in=repository.guidelines.values("text"))
+    recent = notes.values("id", "note", "decided_by", "decided_at", number=F("review__number"))[:10]
+    return _render(request, "guidelines", repository, guidelines=standing, notes=recent, typed=typed)
+
+
+@require_POST
+def guideline_end(request: HttpRequest, pk: int) -> HttpResponse:
+    guideline_retire(guideline=(guideline := owned_or_404(request, Guideline, pk, Role.APPROVER)))
+    return redirect("recall:guidelines", guideline.repository_id)
+
+
+@require_safe
+def export(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = repository_or_404(request, pk)
+    name = f"memory-{repository.full_name.replace('/', '-')}.json"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return JsonResponse(memory_export(repository), headers=headers)
+
+
+@READ_OR_POST
+def erase(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = repository_or_404(request, pk, Role.ADMIN)
+    fresh_require(request)
+    if request.method == "POST":
+        if request.POST.get("name", "").strip().casefold() == repository.full_name.casefold():
+            repository_erase(repository=repository)
+            messages.success(request, f"{repository} is erased. Nothing was changed on GitHub.")
+            return redirect("recall:rulings")
+        messages.error(request, f"Nothing was erased: type {repository} to confirm.")
+    return _render(request, "erase", repository)

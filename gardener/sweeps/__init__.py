@@ -1,0 +1,1 @@
+"""Sweeps over a repository's issues, and their digests."""

@@ -1,0 +1,1 @@
+"""Writing a digest from the records, and grading it against them."""

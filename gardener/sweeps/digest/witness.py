@@ -1,0 +1,77 @@
+"""Asking GitHub itself, never the cache, whether a card did what the records say."""
+
+from functools import cached_property
+from typing import Any
+
+from approvals.models import Card, CardState
+from approvals.sending import MARKER
+from memory.models import Instance, Repository
+from memory.tracker.client import Reader
+from memory.tracker.errors import Gone, NotFound
+
+
+class Witness:
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._answers: dict[str, Any] = {}
+
+    @cached_property
+    def github(self) -> Reader:
+        github = Reader(self.repository)
+        github.get(self.repository.path)  # Lost access must not be read as every issue having gone.
+        return github
+
+    @cached_property
+    def uid(self) -> str:
+        return Instance.get().uid
+
+    def objection(self, card: Card) -> str:
+        """Empty if GitHub bears out this applied or denied card, or has nothing to say about its kind."""
+        number, applied = card.payload.get("issueNumber"), card.state == CardState.APPLIED
+        reply = card.kind == "issue.comment.create"
+        if not reply and not (applied and card.kind in ("issue.label.add", "issue.close")):
+            return ""
+        path, _ = f"{self.repository.path}/issues/{number}", self.github
+        try:
+            problem = self._reply(card, path) if reply else self._change(card, path)
+        except (Gone, NotFound):
+            problem = "the issue was transferred or deleted, so what was applied cannot be seen." * applied
+        return problem and f"#{number}: {problem}"
+
+    def _ask(self, path: str, *, listing: bool = True) -> Any:
+        if path not in self._answers:
+            self._answers[path] = list(self.github.each(path)) if listing else self.github.get(path)
+        return self._answers[path]
+
+    def _reply(self, card: Card, path: str) -> str:
+        marked = [
+            comment
+            for comment in self._ask(f"{path}/comments")
+            if comment["id"] == card.outputs.get("commentId")
+            or (
+                f"{self.uid}-{card.token}" in MARKER.findall(comment.get("body") or "")
+                and (comment.get("user") or {}).get("login") == self.repository.login
+                and not comment["body"].startswith(">")  # a maintainer quoting it
+            )
+        ]
+        if card.state == CardState.DENIED:
+            return "the reply was denied, yet it is on GitHub." * bool(marked)
+        if not marked:
+            return "the reply is recorded as posted, but its comment is not on GitHub."
+        return f"the reply is on GitHub {len(marked)} times." * (len(marked) > 1)
+
+    def _change(self, card: Card, path: str) -> str:
+        """People may undo a label or a close later; the issue's events then still show that it happened."""
+        issue = self._ask(path, listing=False)
+        if card.kind == "issue.close":
+            closed = issue["state"] == "closed" or any(
+                each["event"] == "closed" for each in self._ask(f"{path}/events")
+            )
+            return "" if closed else "it is recorded as closed, but GitHub shows no close."
+        label = card.payload["label"]
+        names = {(each if isinstance(each, str) else each["name"]).casefold() for each in issue["labels"]}
+        if label.casefold() not in names:
+            names = {each["label"]["name"].casefold() for each in self._ask(f"{path}/events") if each.get("label")}
+        return (
+            "" if label.casefold() in names else f"the label “{label}” is recorded as applied, but GitHub never had it."
+        )

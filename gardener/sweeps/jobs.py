@@ -1,0 +1,7 @@
+from gardener.runs.registry import chore, handles
+from gardener.sweeps.digest.revisions import digests_tend
+from gardener.sweeps.services import KIND
+from gardener.sweeps.sweep import sweep_run
+
+handles(KIND)(sweep_run)
+chore(seconds=2)(digests_tend)

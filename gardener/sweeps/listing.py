@@ -1,0 +1,43 @@
+"""The issues behind each of a digest's figures."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from approvals.models import Card, CardState
+from gardener.runs.models import Run, RunState
+from gardener.sweeps.digest.records import triages_of
+from gardener.sweeps.digest.sections import CARD_NAMES
+from gardener.sweeps.models import Sweep
+from memory.db import storable
+
+
+def _has_card(**filters: object) -> Q:
+    return Q(Exists(Card.objects.filter(proposal__run=OuterRef("pk"), **filters)))
+
+
+def runs_filter(sweep: Sweep, asked: dict[str, str]) -> tuple[QuerySet[Run], list[str]]:
+    """The sweep's runs that match a figure's link, and that filter in words."""
+    asked = {name: storable(value) for name, value in asked.items()}
+    watched = Q(triage__current=True, triage__review__attention__gt="")
+    shows = {
+        "waiting": watched | _has_card(state__in=[CardState.PENDING, CardState.UNCONFIRMED]),
+        "flagged": watched & Q(triage__flag__gt=""),
+        "duplicates": Q(triage__duplicate_of__isnull=False),
+        "edited": _has_card(by_person=True),
+        "ruled": Q(triage__ruling__isnull=False),
+        "blocked": Q(state__in=[RunState.FAILED, RunState.STOPPED]) | _has_card(state=CardState.FAILED),
+        "paid": Q(turns__gt=0),
+    }
+    filters = {}
+    if (show := asked.get("show", "")) in shows:
+        filters[show] = shows[show]
+    for name in {"verdict", "kind"} & asked.keys():
+        filters[asked[name].replace("_", " ")] = Q(**{f"triage__{name}": asked[name]})
+    if card := {name: asked[key] for name, key in (("kind", "card"), ("state", "state")) if key in asked}:
+        card = {name: value for name, value in card.items() if value != "*"}
+        words = ["with", card.get("state", ""), CARD_NAMES.get(card.get("kind", ""), ""), "cards"]
+        filters[" ".join(filter(None, words))] = _has_card(**card)
+    if wanted := asked.get("missing"):
+        lacking = triages_of(sweep).values_list("run", "labels_missing")
+        found = [run for run, names in lacking if wanted in names or (names and wanted == "*")]
+        filters["missing a label" if wanted == "*" else f"missing the label “{wanted}”"] = Q(pk__in=found)
+    return Run.objects.filter(*filters.values(), parent=sweep.run_id).order_by("number", "id"), list(filters)

@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from gardener.management.base import GardenerCommand, printable
+from gardener.sweeps.digest.revisions import digest_graded
+from gardener.sweeps.models import Grade
+from memory.errors import GardenerError
+from memory.models import Repository
+
+
+class Command(GardenerCommand):
+    help = "Print the latest digest as Markdown, and exit 1 if its grader is not satisfied."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="OWNER/NAME")
+
+    def handle(self, *, name: str, **_: Any) -> None:
+        repository = Repository.named(name)
+        if (sweep := repository.sweeps.order_by("-id").first()) is None:
+            raise GardenerError(f"{repository} has no digest yet. A sweep writes one: gardener triage {repository}")
+        digest = digest_graded(sweep)
+        self.say(digest.text)
+        if digest.grade != Grade.SATISFIED:
+            raise GardenerError(printable(f"The grader is not satisfied. {' '.join(digest.problems)}"))
+        self.stderr.write(f"Revision {digest.revision}, SHA-256 {digest.sha256}. The grader is satisfied.", str)

@@ -1,0 +1,85 @@
+from argparse import ArgumentTypeError
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+
+from approvals.decisions import OPERATOR
+from approvals.models import CardState
+from gardener.management.base import GardenerCommand, printable
+from gardener.runs.models import BUSY_STATES, Run, RunState
+from gardener.runs.work import work_follow
+from gardener.sweeps.models import Scope, Sweep
+from gardener.sweeps.selection import BATCH, issues_backlog
+from gardener.sweeps.services import cost_estimate, sweep_start
+from memory.errors import GardenerError
+from memory.models import Repository
+
+
+def issue_number(text: str) -> int:
+    digits = text.removeprefix("#")
+    if not (digits.isdecimal() and len(digits) < 10 and int(digits)):
+        raise ArgumentTypeError(f"{text!r} is not an issue number")
+    return int(digits)
+
+
+class Command(GardenerCommand):
+    help = "Sync, then sweep the given issues, all open ones, or what changed since the cursor. Nothing is posted."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="OWNER/NAME")
+        parser.add_argument("numbers", metavar="NUMBER", nargs="*", type=issue_number)
+        parser.add_argument("--open", action="store_true", dest="every", help="all open issues")
+        parser.add_argument("--backlog", action="store_true", help=f"the next {BATCH} untriaged, unanswered first")
+        parser.add_argument("--no-model", action="store_true", help="use the rules analyst, which costs nothing")
+
+    def handle(self, *, name: str, numbers: list[int], every: bool, backlog: bool, no_model: bool, **_: Any) -> None:
+        if bool(numbers) + every + backlog > 1:
+            raise GardenerError("Give issue numbers, --open or --backlog, but only one of them.")
+        repository = Repository.named(name)
+        scope = Scope.OPEN if every else Scope.BACKLOG if backlog else Scope.CHANGED
+        if (every or backlog) and (count := issues_backlog(repository).count()):
+            taken = min(count, BATCH) if backlog else count
+            cost = cost_estimate(repository, no_model=no_model).of(taken)
+            self.say(f"Open issues never triaged: {count:,}. Taking {taken:,} is likely to cost {cost}.")
+        run = sweep_start(repository=repository, started_by=OPERATOR, scope=scope, numbers=numbers, no_model=no_model)
+        self.follow(run)
+        self.report(run)
+
+    def follow(self, run: Run) -> None:
+        with self.progress("Triaging", "issues") as bar:
+
+            def tick() -> None:
+                bar.total = run.children.count() or None
+                bar.update((bar.total or 0) - run.children.filter(state__in=BUSY_STATES).count() - bar.n)
+
+            work_follow([run.repository], tick=tick)
+        run.refresh_from_db()
+
+    def report(self, run: Run) -> None:
+        repository = run.repository
+        if run.live:
+            delayed = run.children.filter(state=RunState.QUEUED).exclude(summary="").first() or run
+            raise GardenerError(f"The sweep is not over. {delayed.summary} A worker, or the next command, carries on.")
+        if run.state != RunState.COMPLETED:
+            raise GardenerError(printable(run.summary))
+        for child in run.children.order_by("number").defer("memo"):
+            outcome = "waits for a decision on its script" if child.state == RunState.WAITING else child.summary
+            line = f"#{child.number} {'failed: ' * (child.state == RunState.FAILED)}{outcome}"
+            self.stderr.write(printable(f"gardener: {line}")) if child.state == RunState.FAILED else self.say(line)
+        sweep = Sweep.objects.get(run=run)
+        self.say(sweep.summary)
+        if pending := repository.cards.filter(state=CardState.PENDING).count():
+            self.say(f"Cards waiting: {pending:,}. See `gardener cards {repository}` or {settings.SITE_URL}/")
+        elif sweep.scope == Scope.CHANGED and (count := issues_backlog(repository).count()):
+            self.say(
+                f"Open issues never triaged: {count:,}. Take them with --open, or {BATCH} at a time with --backlog."
+            )
+        if sweep.sync_error:
+            self.stderr.write(printable(f"gardener: the code could not be fetched. {sweep.sync_error}"))
+        if run.children.exists() and not run.children.exclude(state=RunState.FAILED).exists():
+            raise GardenerError("No issue could be triaged.")
+        if refused := " ".join(f"#{number} was not taken. {why}" for number, why in sweep.passed_over.items()):
+            if sweep.scope == Scope.CHOSEN:
+                raise GardenerError(refused)
+            self.stderr.write(f"gardener: {refused}")

@@ -1,0 +1,98 @@
+"""The sweep: sync, a triage for each issue that needs one, the digest, the cursor."""
+
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from gardener.runs.context import Context
+from gardener.runs.models import LIVE_STATES, Fault, Run, RunState
+from gardener.sweeps.digest.revisions import digest_revise
+from gardener.sweeps.models import Scope, Sweep
+from gardener.sweeps.selection import cursor_next, issues_select
+from gardener.sweeps.services import cost_estimate
+from gardener.triage.reproduce.recheck import recheck_start
+from gardener.triage.services import triage_start
+from memory.db import writing
+from memory.errors import SetupError
+from memory.models import Repository
+from memory.tracker.sync import repository_sync
+
+STARTS_AT_ONCE = 10
+
+
+def sweep_run(ctx: Context) -> str:
+    plan = ctx.once("plan", lambda: _plan(ctx))
+    ctx.once("start", lambda: _triages_start(ctx, plan["numbers"]))
+    if ctx.params.get("weekly"):
+        ctx.once("recheck", lambda: _recheck_start(ctx))
+    ctx.wait_for_children()
+    sweep = Sweep.objects.filter(run=ctx.run).first() or _sweep_end(ctx, plan)
+    digest_revise(sweep)
+    triages = ctx.run.children.filter(kind="triage")
+    if (first := triages.first()) and not triages.exclude(state=RunState.FAILED, fault=Fault.SETUP).exists():
+        raise SetupError(f"No issue could be triaged. {first.summary}")
+    return sweep.summary
+
+
+def _plan(ctx: Context) -> dict[str, Any]:
+    repository = ctx.repository
+    ctx.note(f"Syncing {repository}.")
+    repository_sync(repository)
+    with writing():  # No sync is then half-way through storing a change with an earlier time.
+        until = timezone.now()
+    numbers, refused = issues_select(repository, _scope(ctx), ctx.params.get("numbers", []))
+    return {"before": repository.cursor.isoformat(), "until": until.isoformat(), "numbers": numbers, "refused": refused}
+
+
+def _scope(ctx: Context) -> str:
+    return str(ctx.params.get("scope", Scope.CHANGED))
+
+
+def _triages_start(ctx: Context, numbers: list[int]) -> None:
+    no_model, started_by = bool(ctx.params.get("no_model")), ctx.run.started_by
+    started = set(ctx.run.children.values_list("number", flat=True))
+    left = [number for number in numbers if number not in started]
+    for at in range(0, len(left), STARTS_AT_ONCE):
+        issues = ctx.repository.issues.filter(number__in=left[at : at + STARTS_AT_ONCE], gone=False)
+        ordered = sorted(issues, key=lambda issue: left.index(issue.number, at))
+        with ctx.run.fenced():
+            for issue in ordered:
+                triage_start(issue, no_model=no_model, parent=ctx.run, started_by=started_by)
+    if count := ctx.run.children.count():
+        cost = cost_estimate(ctx.repository, no_model=no_model).of(count)
+        ctx.note(f"Triaging {count:,} of {len(numbers):,} looked at, which is likely to cost {cost}.")
+
+
+def _recheck_start(ctx: Context) -> None:
+    """As a child, so that its card is in the digest and its result brings a revision."""
+    if run := recheck_start(repository=ctx.repository, started_by=ctx.run.started_by):
+        with ctx.run.fenced():
+            Run.objects.filter(pk=run.pk, parent=None, state__in=LIVE_STATES).update(parent=ctx.run)
+
+
+def _sweep_end(ctx: Context, plan: dict[str, Any]) -> Sweep:
+    """An issue whose triage failed does not hold the cursor back: `issues_select` takes it again."""
+    repository, triages = ctx.repository, ctx.run.children.filter(kind="triage")
+    until = cursor_next(
+        repository, datetime.fromisoformat(plan["until"]), [*plan["numbers"], *map(int, plan["refused"])]
+    )
+    waiting = repository.reviews.filter(waiting_since__isnull=False)
+    taken = triages.count()
+    sweep = Sweep(
+        repository=repository,
+        run=ctx.run,
+        scope=_scope(ctx),
+        cursor_before=datetime.fromisoformat(plan["before"]),
+        revision=repository.head,
+        unchanged=len(plan["numbers"]) - taken,
+        passed_over=plan["refused"],
+        sync_error=repository.sync_error,
+        waiting_earlier=waiting.exclude(number__in=ctx.run.children.exclude(number=None).values("number")).count(),
+    )
+    with ctx.run.fenced():
+        cursors = Repository.objects.filter(pk=repository.pk)
+        cursors.filter(cursor__lt=until).update(cursor=until)
+        sweep.cursor_after = cursors.get().cursor
+        sweep.save()
+    return sweep
