@@ -201,7 +201,7 @@ def test_one_card_runs_the_open_bugs_again_on_a_new_head(start, approve, reposit
     run.refresh_from_db()
     [(number, proof)] = now_passing(repository).items()
     assert (run.summary, number, proof.revision, proof.intact) == ("1 of 2 now pass: #1.", 1, repository.head, True)
-    assert SCRIPT in proof_script(proof)
+    assert SCRIPT in proof_script(proof) and repository.rulings.get(number=1, current=True).proof == proof
 
 
 def test_a_plain_command_returns_its_status_output_and_patch(repository, monkeypatch, work, approve):

@@ -62,7 +62,11 @@ def setup_offer(ctx: Context, environment: Environment) -> Card:
         if card and not ctx.params.get("asked"):
             raise NotProposed("A maintainer denied the set-up that this check needs.")
         card = card_offer(draft, asked=True)
-        run = run_start(repository=repository, kind="setup", title=effect.summary(), started_by=ctx.run.started_by)
+        # A package that only this report asks for is not worth a card once its run is stopped.
+        parent = ctx.run if environment.extras else None
+        run = run_start(
+            repository=repository, kind="setup", title=effect.summary(), parent=parent, started_by=ctx.run.started_by
+        )
         run.cards.create(key="setup", card=card)
         step_add(run.pk, Step.Kind.CARD, effect.summary(), card=card)
     return card

@@ -14,6 +14,7 @@ from gardener.runs.services import run_start, run_stop
 from gardener.triage.reproduce.environments import environment_approved
 from gardener.triage.reproduce.proofs import proof_check
 from memory.models import Proof, Repository, Verdict
+from memory.rulings import ruling_record
 
 MOST_CHECKS = 50
 TITLE = "Run the open bugs' checks again"
@@ -63,7 +64,12 @@ def recheck(ctx: Context) -> str:
     if (card := ctx.wait(card)).state != CardState.APPLIED:
         return f"The card was {card.state}. {card.reason}".strip()
     results = card.outputs["results"]
-    passing = [f"#{one['number']}" for one in results if one["verdict"] == Verdict.NOT_REPRODUCED]
+    fixed = {one["number"]: one["proofRow"] for one in results if one["verdict"] == Verdict.NOT_REPRODUCED}
+    for ruling in ctx.repository.rulings.filter(current=True, verdict=Verdict.REPRODUCED, number__in=fixed):
+        kept = {name: getattr(ruling, name) for name in ("number", "kind", "component", "duplicate_of")}
+        proof = Proof.objects.get(pk=fixed[ruling.number])
+        ruling_record(repository=ctx.repository, decided_by="rules", proof=proof, **kept)
+    passing = [f"#{number}" for number in sorted(fixed)]
     return f"{len(passing)} of {len(results)} now pass{': ' * bool(passing)}{', '.join(passing)}."
 
 

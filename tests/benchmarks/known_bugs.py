@@ -1,0 +1,79 @@
+"""Real bugs, each filed against a repository made from its two releases, through the rules analyst.
+
+    python -m tests.benchmarks.known_bugs BUGS.jsonl
+
+Each line has package, buggy, fixed, expectation, check and buggy_result. The releases' wheels are downloaded with pip.
+A decoy runs the check on the fixed release and then raises the error itself. The baseline looks for the reported error
+in the same run's output.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import zipfile
+from functools import cache
+from pathlib import Path
+
+from tests.benchmarks.installation import installation
+
+RIGHT = {"buggy": "reproduced", "fixed": "not_reproduced", "decoy": "inconclusive"}
+
+
+@cache
+def release(package, version):
+    with tempfile.TemporaryDirectory() as folder:
+        download = ["download", "--quiet", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
+        subprocess.run(
+            [sys.executable, "-m", "pip", *download, f"{package}=={version}"], check=True, capture_output=True
+        )
+        with zipfile.ZipFile(next(Path(folder).iterdir())) as wheel:
+            return {name: wheel.read(name) for name in wheel.namelist() if not name.endswith("/")}
+
+
+def triaged(tracker, bug, script):
+    """Gardener's verdict, the baseline's, and the proof's evidence."""
+    from approvals.decisions import card_approve
+
+    error = f'Traceback (most recent call last):\n  File "<stdin>", line 1, in <module>\n{bug["buggy_result"]}'
+    body = f"With version {bug['buggy']}:\n\n```python\n{script}\n```\n\nfails with\n\n```\n{error}\n```\n"
+    number = tracker.file(f"Bug: expected that {bug['expectation']}", body).issue.number
+    output = ""
+    while cards := tracker.pending("bash"):
+        card = card_approve(card=cards[0], user=None)
+        tracker.work()
+        card.refresh_from_db()
+        output = card.outputs.get("output", "")
+    record = tracker.record(number)
+    baseline = "reproduced" if bug["buggy_result"] in output else "not_reproduced"
+    return record.verdict, baseline, record.proof.evidence if record.proof else {}
+
+
+def trial(connect, index, bug):
+    buggy, fixed = (release(bug["package"], bug[which]) for which in ("buggy", "fixed"))
+    tracker = connect(f"project-{index}/{bug['package']}", buggy)
+    tracker.remote.tag(f"v{bug['buggy']}")
+    results = {"buggy": triaged(tracker, bug, bug["check"])}
+    tracker.remote.commit(dict.fromkeys(buggy) | fixed)
+    tracker.remote.tag(f"v{bug['fixed']}")
+    results["fixed"] = triaged(tracker, bug, bug["check"])
+    name, _, message = bug["buggy_result"].partition(": ")
+    return results | {"decoy": triaged(tracker, bug, f"{bug['check']}\nraise {name}({message!r})")}
+
+
+def main(path):
+    bugs = [json.loads(line) for line in Path(path).read_text().splitlines()]
+    with installation() as connect:
+        trials = [trial(connect, index, bug) for index, bug in enumerate(bugs)]
+    print(f"{'':24}{'buggy':16}{'fixed':16}{'decoy':16}already fixed since")
+    for bug, results in zip(bugs, trials, strict=True):
+        verdicts = "".join(f"{results[case][0]:16}" for case in RIGHT)
+        print(f"{bug['package'] + ' ' + bug['buggy']:24}{verdicts}{results['fixed'][2].get('fixed_since', '')}")
+    for column, name in enumerate(["right: Gardener", "right: by output alone"]):
+        counts = (sum(results[case][column] == right for results in trials) for case, right in RIGHT.items())
+        print(f"{name:24}" + "".join(f"{f'{count} of {len(bugs)}':16}" for count in counts))
+    return all(results[case][0] == right for results in trials for case, right in RIGHT.items())
+
+
+if __name__ == "__main__":
+    sys.exit(not main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)

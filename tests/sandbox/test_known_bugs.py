@@ -1,0 +1,20 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.benchmarks.known_bugs import RIGHT, trial
+from tests.support.triage import Tracker
+
+BUGS = Path(__file__).parents[3] / "shared/data/bugs.jsonl"
+
+
+@pytest.mark.skipif(not BUGS.exists(), reason="The list of real bugs is not beside this checkout.")
+def test_real_bugs_are_reproduced_on_the_buggy_release_only(github, connect, work, settings, tmp_path):
+    def tracker(name, files):
+        remote = github.repository(name, files)
+        return Tracker(remote, connect(remote), work)
+
+    settings.HOME = tmp_path
+    for index, bug in enumerate(map(json.loads, BUGS.read_text().splitlines())):
+        assert {case: result[0] for case, result in trial(tracker, index, bug).items()} == RIGHT, bug
