@@ -98,8 +98,8 @@ def _propose(ctx: Context, name: str, check: Check, environment: Environment | N
 
 def _outcome(card: Card, earlier: Reproduction | None) -> Reproduction:
     if card.state == CardState.APPLIED:
-        proof = Proof.objects.get(pk=card.outputs["proofRow"])
-        return Reproduction(proof.verdict, proof.reason, proof, output=card.outputs["output"])
+        sealed = Proof.objects.get(pk=card.outputs["proofRow"])
+        return Reproduction(sealed.verdict, sealed.reason, sealed, output=card.outputs["output"])
     cause = card.after.filter(state__in=[CardState.DENIED, CardState.FAILED]).first() or card
     what = "the script" if cause == card else "the set-up"
     reason = {
