@@ -28,7 +28,7 @@ def writing() -> Iterator[None]:
 
 def workers_wake() -> None:
     """Ask for a look at the database after the commit. If this is lost, the workers' own pass finds the work."""
-    transaction.on_commit(lambda: work_ready.send(sender=None), robust=True)
+    transaction.on_commit(lambda: work_ready.send(sender=None))
 
 
 def storable(text: str | None) -> str:

@@ -1,5 +1,6 @@
 """What runs do when the packages below them speak."""
 
+import logging
 from typing import Any
 
 from django.dispatch import receiver
@@ -9,6 +10,8 @@ from approvals.signals import card_output, card_replaced
 from gardener.runs.models import RunCard, Step
 from gardener.runs.services import step_add
 from memory.db import work_ready
+
+logger = logging.getLogger(__name__)
 
 
 @receiver(card_replaced)
@@ -26,4 +29,7 @@ def output_record(card: Card, text: str, **_: Any) -> None:
 def look_request(**_: Any) -> None:
     from gardener.runs.queue import look_enqueue
 
-    look_enqueue()
+    try:
+        look_enqueue()
+    except Exception as error:
+        logger.warning("Could not wake the workers, who will find the work by themselves: %s", error)

@@ -79,9 +79,13 @@ def test_the_rules_hold(github, connect, monkeypatch, request):
         def reporter_edits(self):
             remote.edit(self.issue.number, body=f"Version {next(words)}")
 
-        @rule(fault=st.sampled_from(["none", "502", "drop", "kill"]), applied=st.booleans(), index=which)
-        def deliver(self, fault, applied, index):
-            if not Card.objects.filter(due_at__isnull=False).exists() and (card := self.card(index, "pending")):
+        @rule(fault=st.sampled_from(["none", "502", "drop", "kill"]), applied=st.booleans(), looks=which)
+        def deliver(self, fault, applied, looks):
+            for each in [fault] + ["none"] * looks:
+                self.outbox_step(each, applied)
+
+        def outbox_step(self, fault, applied):
+            if not Card.objects.filter(due_at__isnull=False).exists() and (card := self.card(0, "pending")):
                 decisions.card_approve(card=card, user=None)
             if fault in ("502", "drop"):
                 (github.fail if fault == "502" else github.drop)("POST", "*/comments", applied=applied)
