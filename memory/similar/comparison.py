@@ -1,0 +1,90 @@
+"""The query beside a few rows, field by field, in TF-IDF and in embeddings."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from memory.similar import terms
+from memory.similar.index import unit
+from memory.similar.search import Search
+from memory.similar.terms import Field, Floats, Rows
+
+TEXT = len(Field)  # one more field: title, prose and code together
+_TEXT_SHARES = np.array([1.5, 1, 0.6], np.float32)
+
+
+class Cells(NamedTuple):
+    """One field of every document, the query first: a sparse matrix with a column for each term."""
+
+    owners: Rows
+    columns: Rows
+    weights: Floats
+    norms: Floats
+
+
+class Comparison:
+    def __init__(self, search: Search, rows: Rows) -> None:
+        self.rows = rows
+        self._index, everyone = search.index, np.append(search.row, rows)
+        self.titles = unit(self._index["title"][everyone]) * search.embedded
+        self.gists: Floats = self._index["gist"][everyone] * search.embedded
+        self.wholes = unit(self.titles + self.gists)
+        found = [self._index.documents[row].terms for row in everyone]
+        self._terms = np.concatenate(found)
+        self._owners = np.repeat(np.arange(len(found)), [len(each) for each in found])
+        self._fields, self._columns = terms.fields(self._terms), self._index.columns_for(terms.buckets(self._terms))
+        self._width = len(self._terms) + 1
+        self._cells: dict[int, Cells] = {}
+
+    def cosine(self, ours: int, theirs: int) -> Floats:
+        cells = self._field(theirs)
+        products = self._summed(cells, cells.weights * self._query(ours, cells))
+        return products / (self._field(ours).norms[0] * cells.norms[1:])
+
+    def covered(self, ours: int, theirs: int) -> Floats:
+        """The share of the query's field that each row's field holds."""
+        cells = self._field(theirs)
+        return self._summed(cells, (self._query(ours, cells) / self._field(ours).norms[0]) ** 2)
+
+    def covering(self, ours: int, theirs: int) -> Floats:
+        """The share of each row's field that the query's field holds."""
+        cells = self._field(theirs)
+        return self._summed(cells, cells.weights**2 * (self._query(ours, cells) > 0)) / cells.norms[1:] ** 2
+
+    def overlap(self, field: int) -> Floats:
+        """A cosine of the weights' square roots, in which no one rare word decides."""
+        cells = self._field(field)
+        sizes = np.sqrt(self._summed(cells, cells.weights) * cells.weights[cells.owners == 0].sum())
+        return self._summed(cells, np.sqrt(cells.weights * self._query(field, cells))) / (sizes + 1e-9)
+
+    def among(self, field: int) -> Floats:
+        """Cosines between every two documents, the query first."""
+        owners, columns, weights, norms = self._field(field)
+        starts = np.searchsorted(owners, np.arange(len(norms) + 1))
+        matrix = sparse.csr_array((weights / norms[owners], columns, starts), shape=(len(norms), self._width))
+        return np.asarray((matrix @ matrix.T).toarray())
+
+    def _query(self, field: int, at: Cells) -> Floats:
+        """The query's weight, in one of its fields, for the term of each cell."""
+        cells, weights = self._field(field), np.zeros(self._width, np.float32)
+        own = slice(np.searchsorted(cells.owners, 1))
+        weights[cells.columns[own]] = cells.weights[own]
+        return weights[at.columns]
+
+    def _summed(self, cells: Cells, values: NDArray[Any]) -> Floats:
+        return np.bincount(cells.owners, values, len(cells.norms))[1:].astype(np.float32)
+
+    def _field(self, field: int) -> Cells:
+        if field not in self._cells:
+            chosen = np.flatnonzero(self._fields <= Field.CODE if field == TEXT else self._fields == field)
+            owners, columns = self._owners[chosen], self._columns[chosen]
+            weights = self._index.weights(self._terms[chosen])
+            if field == TEXT:  # A word may be in all three.
+                merged, places = np.unique(owners * self._width + columns, return_inverse=True)
+                weights = np.bincount(places, weights * _TEXT_SHARES[self._fields[chosen]]).astype(np.float32)
+                owners, columns = np.divmod(merged, self._width)
+            norms = np.sqrt(np.bincount(owners, weights**2, len(self.rows) + 1), dtype=np.float32) + 1e-9
+            self._cells[field] = Cells(owners, columns, weights, norms)
+        return self._cells[field]
