@@ -68,7 +68,8 @@ class Committing(Effect):
 
     def tree(self, checkout: Checkout) -> str:
         with tempfile.TemporaryDirectory() as folder:
-            index, entries = {"GIT_INDEX_FILE": f"{folder}/index"}, []
+            index = {"GIT_INDEX_FILE": f"{folder}/index"}
+            entries: list[str] = []
             checkout.git("read-tree", checkout.ensure(self.expected_head_sha), env=index)
             for file in self.files:
                 if file.content is None:

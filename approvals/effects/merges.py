@@ -163,7 +163,8 @@ class Merge(JudgesCode):
         A commit status does not say which app set it, so that is left to GitHub.
         """
         pull = self.pull(subjects)
-        results, states = _results(subjects, pull["head"]["sha"]), {}
+        results = _results(subjects, pull["head"]["sha"])
+        states: dict[str, str] = {}
         listed = [(check.context, check.app_id) for check in self.required_checks]
         for context, app_id in [*_required_by_github(subjects, pull["base"]["ref"]), *listed]:
             found = [

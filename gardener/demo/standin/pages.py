@@ -1,5 +1,7 @@
 """Read-only pages, so that a person can see what was posted."""
 
+from operator import attrgetter
+
 from flask import Blueprint, Response, redirect, render_template, request
 from flask.typing import ResponseReturnValue as Answer
 from markdown_it import MarkdownIt
@@ -35,7 +37,7 @@ def issue_list() -> Answer:
 @pages.get("/issues/<int:number>")
 def issue_page(number: int) -> Answer:
     issue = rest.issue(number)
-    timeline = sorted([*issue.comments, *issue.events], key=lambda entry: entry.id)
+    timeline = sorted([*issue.comments, *issue.events], key=attrgetter("id"))
     return render_template("issue.html", repo=rest.repo(), issue=issue, timeline=timeline)
 
 

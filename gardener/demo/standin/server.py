@@ -1,12 +1,14 @@
 """The stand-in as a running server: tokens, ETags and the rate limit around the routes."""
 
 import logging
+import socket
 import threading
 import time
 from typing import Any
 
 from flask import Flask, Response, g, request
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from gardener.demo.standin.api import api
@@ -19,8 +21,8 @@ HOURLY_LIMIT = 5000
 
 
 class StandIn:
-    def __init__(self, hub: Hub, *, port: int = 0) -> None:
-        self.hub, self.port = hub, port
+    def __init__(self, hub: Hub) -> None:
+        self.hub, self.port = hub, 0
         self.lock = threading.RLock()
         self.used = 0
         self.app = Flask(__name__)
@@ -42,11 +44,13 @@ class StandIn:
         """The address of the API."""
         return self.web_url + PREFIX
 
-    def start(self) -> None:
+    def start(self, port: int | None = None) -> None:
+        """By default on the port it had before, and at first on any."""
+        listener = socket.create_server(("127.0.0.1", self.port if port is None else port))
         # Flask's own server closes the connection after every answer.
         logging.getLogger("waitress").setLevel(logging.ERROR)
         self._sockets: dict[int, Any] = {}
-        self._server: Any = create_server(self.app, self._sockets, host="127.0.0.1", port=self.port, threads=6)
+        self._server: Any = create_server(self.app, self._sockets, sockets=[listener], threads=6)
         self.port = int(self._server.effective_port)
         self._thread = threading.Thread(target=self._server.run, name="stand-in", daemon=True)
         self._thread.start()

@@ -47,5 +47,6 @@ def release(release_id):
     if request.method == "DELETE":
         del repo("write").releases[release_id]
         return "", 204
-    repo("write").releases[release_id].update(request.json)
+    lost_tag = {"tag_name": "untagged-0"} if found["draft"] else {}  # as on GitHub, unless it is sent again
+    repo("write").releases[release_id].update(lost_tag | request.json)
     return saved(found)
