@@ -4,6 +4,8 @@ import os
 import sys
 from importlib import import_module
 
+from gardener.demo.environment import demo_environment_set
+
 HELP = ("help", "-h", "--help")
 
 
@@ -38,6 +40,8 @@ def _dispatch(name: str, arguments: list[str]) -> None:
     if name == "--version":
         print(import_module("importlib.metadata").version("gardener"))
         return
+    if name == "demo":
+        demo_environment_set(claude="--claude" in arguments)
     django.setup()
     from gardener.management.database import PACKAGES
 

@@ -1,0 +1,56 @@
+import re
+import socket
+from urllib.parse import urlsplit
+
+import requests
+
+from gardener.demo.environment import demo_environment_set
+from tests.support.browser import eventually, free_port
+
+
+def demo_start(gardener):
+    """The process, and the address of the stand-in's issue list."""
+    gardener.log.write_text("")
+    process = gardener.start("demo", "--port", free_port())
+    eventually(lambda: "Sign in" in gardener.log.read_text() or process.poll() is not None, seconds=90)
+    assert process.poll() is None, gardener.log.read_text()
+    return process, re.search(r"http://\S+/issues", gardener.log.read_text())[0]
+
+
+def test_the_demo_survives_a_restart_on_another_port(install):
+    gardener = install(ANTHROPIC_API_KEY="must-not-be-used")
+    process, issues = demo_start(gardener)
+    assert "already running" in gardener.run("demo", "--port", free_port(), status=1).stderr
+    gardener.run("triage", "sample/plainly", "--no-model")  # It returns once the demo's own sweep is over too.
+    cards = gardener.json("cards")
+    [reply] = [card for card in cards if (card["number"], card["kind"]) == (10, "issue.comment.create")]
+    [label, *_] = [card for card in cards if (card["number"], card["kind"]) == (9, "issue.label.add")]
+    assert {card["author"] for card in cards} == {"rules"}
+    gardener.run("approve", reply["id"])
+    process.terminate()
+    assert process.wait() == 0
+
+    with socket.create_server(("127.0.0.1", urlsplit(issues).port)):
+        _, moved = demo_start(gardener)
+    assert (moved != issues, "as you left it" in gardener.log.read_text()) == (True, True)
+    gardener.run("approve", label["id"])
+    after = {card["id"]: card for card in gardener.json("cards", "--all")}
+    assert after.keys() == {card["id"] for card in cards}
+    assert "approved by a maintainer" in requests.get(after[reply["id"]]["outputs"]["commentUrl"]).text
+    assert "labeled this" in requests.get(f"{moved}/9").text
+    gardener.run("digest", "sample/plainly")
+
+
+def test_the_demo_keeps_away_from_a_real_installation(github, install):
+    gardener = install()
+    assert "needs a key" in gardener.run("demo", "--claude", status=1).stderr
+    gardener.add(github, github.repository())
+    assert "holds real repositories" in gardener.run("demo", status=1).stderr
+
+
+def test_the_demo_has_its_own_folder_and_database(monkeypatch, tmp_path):
+    environment = {"DATABASE_URL": "postgres://127.0.0.1/real", "ANTHROPIC_API_KEY": "key"}
+    monkeypatch.setattr("os.environ", environment)
+    monkeypatch.setattr("gardener.home.user_data_path", lambda name: tmp_path / name)
+    demo_environment_set(claude=True)
+    assert environment == {"GARDENER_HOME": str(tmp_path / "gardener/demo"), "ANTHROPIC_API_KEY": "key"}
