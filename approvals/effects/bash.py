@@ -34,7 +34,10 @@ class Recheck(BaseModel):
 
 
 class Bash(Effect):
-    """A non-zero exit status is a result, so the card is applied. It fails only if nothing could be learnt."""
+    """Run a script in the sandbox.
+
+    A non-zero exit status is a result, so the card is applied. It fails only if nothing could be learnt.
+    """
 
     kind: ClassVar[str] = "bash"
     outputs: ClassVar[tuple[str, ...]] = ("exitStatus", "output")

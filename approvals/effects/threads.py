@@ -3,8 +3,8 @@
 from typing import ClassVar
 from urllib.parse import quote
 
-from approvals.effects.base import Basis, Body, Effect, Outputs, Part
-from approvals.effects.common import Id, Json, LabelName, labels_require, text_change
+from approvals.effects.base import Basis, Body, Effect, Number, Outputs, Part
+from approvals.effects.common import Id, Json, LabelName, labels_require, text_change, unmarked
 from approvals.sending import Sending
 from approvals.subjects import Subjects, comment_key, issue_basis
 from memory.errors import GardenerError
@@ -127,6 +127,9 @@ class CreatesComment(Commenting):
     def apply(self, sending: Sending) -> Outputs:
         return self.result(sending.write("POST", f"{self.path(sending)}/comments", {"body": sending.mark(self.body)}))
 
+    def opposite(self, outputs: Outputs) -> Effect:
+        return CommentDelete(issue_number=self.number, comment_id=outputs["commentId"])
+
 
 class UpdatesComment(Commenting):
     comment_id: Id
@@ -141,18 +144,50 @@ class UpdatesComment(Commenting):
         return f"edit comment {self.comment_id}"
 
     def basis(self, subjects: Subjects) -> Basis:
-        return super().basis(subjects) | {f"our comment {self.comment_id}": self.current(subjects)}
+        own = own_comment(subjects, self.number, self.comment_id)
+        return super().basis(subjects) | {f"our comment {self.comment_id}": own}
 
     def verify(self, subjects: Subjects) -> None:
-        self.current(subjects)
-
-    def current(self, subjects: Subjects) -> str:
-        """A maintainer's token could rewrite anyone's words, so the comment must be one that Gardener posted."""
-        comment = subjects.issue(self.number).comments.filter(github_id=self.comment_id, ours=True).first()
-        if comment is None:
-            raise GardenerError(f"Comment {self.comment_id} is not one that Gardener posted on #{self.number}.")
-        return comment.body
+        own_comment(subjects, self.number, self.comment_id)
 
     def apply(self, sending: Sending) -> Outputs:
         path = f"{sending.repository.path}/issues/comments/{self.comment_id}"
         return self.result(sending.write("PATCH", path, {"body": sending.mark(self.body)}))
+
+
+class CommentDelete(Effect):
+    """Delete a comment that Gardener posted on an issue or pull request. Only "revert" proposes it."""
+
+    kind = "issue.comment.delete"
+    outputs = ("issueNumber",)
+
+    issue_number: Number
+    comment_id: Id
+
+    def summary(self) -> str:
+        return "Delete our comment"
+
+    def parts(self, basis: Basis) -> list[Part]:
+        return [Part("Comment to delete", unmarked(basis.get(f"our comment {self.comment_id}")), "markdown")]
+
+    def basis(self, subjects: Subjects) -> Basis:
+        return {f"our comment {self.comment_id}": own_comment(subjects, self.issue_number, self.comment_id)}
+
+    def verify(self, subjects: Subjects) -> None:
+        own_comment(subjects, self.issue_number, self.comment_id)
+
+    def apply(self, sending: Sending) -> Outputs:
+        sending.write("DELETE", f"{sending.repository.path}/issues/comments/{self.comment_id}")
+        return {"issueNumber": self.issue_number}
+
+    def find(self, sending: Sending) -> Outputs | None:
+        comments = sending.subjects.issue(self.issue_number).comments
+        return None if comments.filter(github_id=self.comment_id).exists() else {"issueNumber": self.issue_number}
+
+
+def own_comment(subjects: Subjects, number: int, comment_id: int) -> str:
+    """Its text. A maintainer's token could change anyone's words, so it must be one that Gardener posted."""
+    comment = subjects.issue(number).comments.filter(github_id=comment_id, ours=True).first()
+    if comment is None:
+        raise GardenerError(f"Comment {comment_id} is gone, or is not one that Gardener posted on #{number}.")
+    return comment.body

@@ -27,10 +27,21 @@ def test_post_a_comment_and_edit_it(issue, propose, once, face):
     assert [comment.body.split("\n")[0] for comment in issue.comments] == ["Found it"]
 
 
-def test_a_persons_comment_is_never_edited(remote, issue, propose):
+def test_reverting_a_comment_deletes_it(remote, issue, propose, once, face):
+    once(posted := propose("issue.comment.create", issueNumber=1, body="Too hasty"))
+    theirs = remote.comment(1, "Any news?")
+    card = propose("issue.comment.delete", **posted.effect.opposite(posted.outputs).payload)
+    assert "Comment to delete: Too hasty" in face(card)
+    once(card)
+    assert issue.comments == [theirs]
+
+
+def test_a_persons_comment_is_never_edited_or_deleted(remote, issue, propose):
     theirs = remote.comment(1, "My own words", author="maintainer")
     with pytest.raises(GardenerError, match="not one that Gardener posted"):
         propose("issue.comment.update", issueNumber=1, commentId=theirs.id, body="Other words")
+    with pytest.raises(GardenerError, match="not one that Gardener posted"):
+        propose("issue.comment.delete", issueNumber=1, commentId=theirs.id)
 
 
 def test_close_and_reopen(issue, propose, once):

@@ -119,6 +119,13 @@ def comment_update(comment_id: int) -> Answer:
     return shapes.comment(repo(), comment)
 
 
+@api.delete(f"{REPO}/issues/comments/<int:comment_id>")
+def comment_delete(comment_id: int) -> Answer:
+    comment = _comment(comment_id)
+    repo("read" if comment.author == g.login else "write").delete_comment(comment)
+    return "", 204
+
+
 @api.get(f"{ISSUE}/labels")
 def label_list(number: int) -> Answer:
     return paged(shapes.labels(repo(), issue(number)), dict)

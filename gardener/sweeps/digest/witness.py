@@ -57,7 +57,9 @@ class Witness:
         if card.state == CardState.DENIED:
             return "the reply was denied, yet it is on GitHub." * bool(marked)
         if not marked:
-            return "the reply is recorded as posted, but its comment is not on GitHub."
+            deletions = card.review.cards.filter(kind="issue.comment.delete", state=CardState.APPLIED)
+            reverted = any(each.payload["commentId"] == card.outputs.get("commentId") for each in deletions)
+            return "the reply is recorded as posted, but its comment is not on GitHub." * (not reverted)
         return f"the reply is on GitHub {len(marked)} times." * (len(marked) > 1)
 
     def _change(self, card: Card, path: str) -> str:
