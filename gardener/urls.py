@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("", include("gardener.tasks.urls")),
     path("", include("gardener.operations.urls")),
     path("scorecard/", include("gardener.scorecard.urls")),
     path("", include("gardener.accounts.urls")),

@@ -45,6 +45,10 @@ class Context:
     def seconds(self) -> float:
         return self._seconds_before + time.monotonic() - self._began
 
+    def seconds_add(self, seconds: float) -> None:
+        """Count work that was done for the run while it was parked, such as its command."""
+        self._seconds_before += seconds
+
     @cached_property
     def github(self) -> Reader:
         return Reader(self.repository)

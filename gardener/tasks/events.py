@@ -1,9 +1,12 @@
 """What happened on GitHub, in our own types. Webhooks and polling both end here."""
 
+import hashlib
+from datetime import datetime
 from typing import Any, Literal
 
 from gardener.tasks.spec import Frozen
 from gardener.tasks.vocabulary import EVENTS, PUSH
+from memory.db import storable
 
 Json = dict[str, Any]
 SubjectKind = Literal["issue", "pull_request", "discussion"]
@@ -40,6 +43,24 @@ class Event(Frozen):
     branch: str = ""
     sha: str = ""
     details: Json = {}
+    at: datetime | None = None  # when GitHub says it happened; a webhook's arrival stands in for it
+
+    @property
+    def identity(self) -> str:
+        """The same whether a webhook or polling brought it."""
+        action = self.name.rpartition(".")[2]
+        edit = self.text.encode(errors="replace") if action == "edited" else b""
+        commit = self.sha if action in ("push", "synchronize") else ""
+        parts = (
+            self.name,
+            self.subject and self.subject.number,
+            self.comment_id,
+            self.label,
+            self.branch,
+            commit,
+            edit,
+        )
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     @property
     def people(self) -> list[Person]:
@@ -61,8 +82,8 @@ def subject_read(kind: SubjectKind, item: Json) -> Subject:
     return Subject(
         kind="pull_request" if item.get("pull_request") else kind,
         number=item["number"],
-        title=item["title"],
-        body=item.get("body") or "",
+        title=storable(item["title"]),
+        body=storable(item.get("body")),
         author=person_read(item.get("user"), item.get("author_association")),
         state=item.get("state") or "open",
         labels=tuple(label["name"] for label in item.get("labels") or ()),
@@ -70,6 +91,16 @@ def subject_read(kind: SubjectKind, item: Json) -> Subject:
         # A head with no repository is a fork that was deleted.
         fork="head" in item and (item["head"].get("repo") or {}).get("id") != item["base"]["repo"]["id"],
     )
+
+
+def reply_fields(reply: Json) -> Json:
+    """An event's fields for a comment or a review."""
+    return {
+        "text": storable(reply.get("body")),
+        "author": person_read(reply.get("user"), reply.get("author_association")),
+        "comment_id": reply["id"],
+        "details": {key: reply[key] for key in ("html_url", "node_id", "state", "path", "line") if reply.get(key)},
+    }
 
 
 def event_read(header: str, payload: Json) -> Event | None:
@@ -80,14 +111,14 @@ def event_read(header: str, payload: Json) -> Event | None:
     if name not in EVENTS:
         return None
     kind: SubjectKind = "issue" if "issue" in payload else "discussion" if "discussion" in payload else "pull_request"
-    subject = subject_read(kind, payload[kind])
+    subject, head = subject_read(kind, payload[kind]), payload[kind].get("head", {})
     return Event(
         name=name,
         sender=person_read(payload["sender"]),
         subject=subject,
         label=(payload.get("label") or {}).get("name", ""),
-        sha=payload[kind].get("head", {}).get("sha", ""),
-        **(_text(payload, subject) if "authors" in EVENTS[name] else {}),
+        sha=head.get("sha", ""),
+        **(_text(payload, subject) if "authors" in EVENTS[name] else {"details": {"head": head.get("ref")}}),
     )
 
 
@@ -95,14 +126,7 @@ def _text(payload: Json, subject: Subject) -> Json:
     edited = payload["action"] == "edited"
     before = {key: change.get("from") or "" for key, change in (payload.get("changes") or {}).items()}
     if reply := payload.get("comment") or payload.get("review"):
-        text = reply.get("body") or ""
-        return {
-            "text": text,
-            "text_before": before.get("body", text) if edited else None,
-            "author": person_read(reply.get("user"), reply.get("author_association")),
-            "comment_id": reply["id"],
-            "details": {key: reply[key] for key in ("html_url", "node_id", "state", "path", "line") if reply.get(key)},
-        }
+        return reply_fields(reply) | {"text_before": before.get("body", reply.get("body") or "") if edited else None}
     old = f"{before.get('title', subject.title)}\n\n{before.get('body', subject.body)}"
     return {
         "text": f"{subject.title}\n\n{subject.body}",

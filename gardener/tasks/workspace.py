@@ -1,11 +1,13 @@
 """A run's files: a patch on its pinned commit. Git works on objects alone, so no path or link can lead anywhere."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from memory.db import storable
 from memory.errors import GardenerError
 from memory.tracker.checkout import Checkout, Entry, GitError
 
@@ -19,15 +21,15 @@ _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
 class Workspace:
     checkout: Checkout
     revision: str
-    patch: bytes = b""
+    patch: str = ""
 
     @cached_property
     def tree(self) -> str:
-        """An id that git reads like a commit's. It is made again from the patch on whichever machine resumes the run."""
+        """An id that git reads like a commit's. It is made again from the patch wherever the run resumes."""
         if not self.patch:
             return self.checkout.ensure(self.revision)
         with self._index(self.checkout.ensure(self.revision)) as env:
-            self.checkout.git("apply", "--cached", "--whitespace=nowarn", "-", env=env, stdin=self.patch)
+            self.checkout.git("apply", "--cached", "--whitespace=nowarn", "-", env=env, stdin=self.patch.encode())
             return self.checkout.git("write-tree", env=env).decode().strip()
 
     def read(self, path: str) -> bytes | None:
@@ -39,8 +41,9 @@ class Workspace:
         pairs = zip(fields[::2], fields[1::2], strict=True)
         return [Entry(path, about.split()[1], about.split()[3]) for about, path in pairs]
 
-    def diff(self) -> str:
-        return self.checkout.text(*_DIFF, "--patch", self.revision, self.tree)
+    def size(self, entries: list[Entry]) -> int:
+        blobs = "".join(f"{entry.sha}\n" for entry in entries if entry.mode in REGULAR_MODES)
+        return sum(map(int, self.checkout.git("cat-file", "--batch-check=%(objectsize)", stdin=blobs.encode()).split()))
 
     def written(self, path: str, content: bytes | None) -> "Workspace":
         """The workspace with one regular file written or, given None, removed."""
@@ -67,10 +70,19 @@ class Workspace:
         return self.at(tree), conflicted
 
     def at(self, tree: str) -> "Workspace":
-        return self.patched(self.checkout.git(*_DIFF, "--patch", "--binary", "--full-index", self.revision, tree))
+        diff = (*_DIFF, "--patch", "--binary", "--full-index", self.revision, tree)
+        patch = self.checkout.git(*diff)
+        if storable(patch.decode(errors="replace")).encode() != patch:
+            # A patch is kept as text, so where a file is not, git's binary form keeps every byte.
+            with tempfile.NamedTemporaryFile("w") as attributes:
+                print("* -diff", file=attributes, flush=True)
+                patch = self.checkout.git("-c", f"core.attributesFile={attributes.name}", *diff)
+        return self.patched(patch.decode())
 
-    def patched(self, patch: bytes) -> "Workspace":
-        if len(patch) > MAX_PATCH_BYTES:
+    def patched(self, patch: str) -> "Workspace":
+        # Git compresses the binary parts of a patch, and says how large each really is.
+        unpacked = sum(int(size) for size in re.findall(r"(?m)^literal (\d{1,20})$", patch))
+        if len(patch.encode()) > MAX_PATCH_BYTES or unpacked > 2 * MAX_PATCH_BYTES:
             raise GardenerError(f"The changes would pass the limit of {MAX_PATCH_BYTES >> 20} MiB, so were not kept.")
         return replace(self, patch=patch)
 

@@ -46,3 +46,22 @@ def spec(**keys):
 
 def errors(file):
     return [problem for problem in file.problems if problem.severity == "error"]
+
+
+def step(name, kind, references=None, **payload):
+    return {"stepName": name, "kind": kind, "payload": payload, "references": references or {}}
+
+
+def ref(name, output):
+    return {"step": name, "output": output}
+
+
+def plan(model, *steps, summary="Done."):
+    """Script one turn that proposes these steps, and one that finishes."""
+    if steps:
+        model.turn([model.call("propose", **each) for each in steps], "tool_use")
+    model.calls("finish_task", summary=summary)
+
+
+def tool_results(run, *, failed):
+    return [each.text for each in run.steps.filter(kind="tool") if each.data["is_error"] == failed]

@@ -2,7 +2,7 @@ import csv
 import json
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,6 +10,7 @@ from gardener.tasks.formats.frontmatter import FIXES
 from gardener.tasks.formats.project import project_read
 from gardener.tasks.spec import Spec
 from gardener.tasks.vocabulary import EVENTS, KINDS, TOOLS
+from memory.errors import GardenerError
 from tests.tasks.files import SHARED, STARTERS, errors, needs_shared, read, spec, task_text
 
 QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
@@ -160,14 +161,14 @@ def test_check_reads_a_project_with_its_handle(tmp_path, capsys):
     task = tmp_path / ".gardener/tasks/reply/TASK.md"
     task.parent.mkdir(parents=True)
     task.write_bytes((STARTERS / "mention-reply/TASK.md").read_bytes())
-    with pytest.raises(CommandError, match="1 file checked: 1 error"):
+    with pytest.raises(GardenerError, match="1 file checked: 1 error"):
         call_command("check", tmp_path)
     assert f"{task}:8: error: `self` stands for" in capsys.readouterr().out
 
     (tmp_path / ".gardener/gardener.json").write_text('{"handle": "@Helper"}', encoding="utf-8-sig")
     call_command("check", task)
     assert "0 errors" in capsys.readouterr().out
-    with pytest.raises(CommandError):
+    with pytest.raises(GardenerError):
         call_command("check", tmp_path / "absent")
 
 

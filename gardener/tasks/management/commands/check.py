@@ -2,17 +2,18 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
+from gardener.management.base import GardenerCommand
 from gardener.tasks.formats.document import Fault
 from gardener.tasks.formats.folders import paths_check
 from gardener.tasks.formats.frontmatter import handle_clean
+from memory.errors import GardenerError
 
 
-class Command(BaseCommand):
+class Command(GardenerCommand):
     help = "Check TASK.md and loop.yaml files, or folders of them. With no path, check this installation's settings."
-    requires_system_checks = []
+    uses_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="*", type=Path, metavar="PATH")
@@ -27,10 +28,10 @@ class Command(BaseCommand):
             return
         try:
             count, problems = paths_check(paths, [handle_clean(handle)] if handle else [])
-        except (Fault, OSError) as error:
-            raise CommandError(str(error)) from error
+        except Fault as fault:
+            raise GardenerError(f"{fault.cause} {fault.fix}") from None
         for problem in problems:
-            self.stdout.write(str(problem))
+            self.say(str(problem))
         errors = sum(problem.severity == "error" for problem in problems)
         warnings = len(problems) - errors
         summary = (
@@ -38,5 +39,5 @@ class Command(BaseCommand):
             f"{errors} error{pluralize(errors)}, {warnings} warning{pluralize(warnings)}."
         )
         if errors:
-            raise CommandError(summary)
+            raise GardenerError(summary)
         self.stdout.write(summary if count else "warning: no TASK.md or loop.yaml file was found.")

@@ -1,0 +1,44 @@
+"""A task in words, for the admin who enables it."""
+
+from dataclasses import dataclass
+
+from approvals.effects import effect_kinds
+from gardener.tasks.models import Task
+from gardener.tasks.spec import Trigger
+from gardener.tasks.vocabulary import EXEC, HIGH_IMPACT, MANUAL, PUSH, SCHEDULE, TOOLS
+
+
+@dataclass(frozen=True)
+class Power:
+    name: str
+    meaning: str
+    new: bool  # beyond what was agreed to
+    weighty: bool
+
+
+def powers_described(task: Task) -> list[Power]:
+    new = {power.split(" ")[0] for power in task.new_powers} if task.enabled_at else set()
+    meanings = {tool: f"{TOOLS[tool]}." for tool in task.spec.tools}
+    for kind, grant in task.spec.effects.items():
+        meanings[kind] = (effect_kinds()[kind].__doc__ or "").strip().partition("\n\n")[0]
+        if reach := grant.branches or grant.tasks:
+            meanings[kind] += f" Only: {', '.join(reach)}."
+    if task.spec.effects and not task.spec.confined:
+        meanings["effect-scope:"] = "A maintainer's run may propose these on any issue or pull request."
+    weighty = (EXEC, *HIGH_IMPACT)
+    return [Power(name.removesuffix(":"), text, name in new, name in weighty) for name, text in meanings.items()]
+
+
+def trigger_described(trigger: Trigger) -> str:
+    """Its filters, and above all who can start it."""
+    if trigger.event == MANUAL:
+        return f"by hand or by another task{trigger.subject and ', on one '}{trigger.subject.replace('_', ' ')}"
+    if trigger.event in (PUSH, SCHEDULE):
+        return f"at {trigger.cron} (UTC)" if trigger.cron else f"to {', '.join(trigger.branches)}"
+    filters = [
+        trigger.labels and f"labelled {' and '.join(trigger.labels)}",
+        trigger.mentions and f"mentioning @{' or @'.join(trigger.mentions)}",
+        trigger.opened_by and f"opened by {' or '.join(trigger.opened_by)}",
+        f"by {' or '.join(trigger.authors) or ('anyone who may label' if 'labeled' in trigger.event else 'anyone')}",
+    ]
+    return ", ".join(text for text in filters if text)

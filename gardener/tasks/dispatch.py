@@ -1,0 +1,70 @@
+"""From an event to the runs that it starts."""
+
+import re
+from datetime import datetime
+from functools import cache
+
+from gardener.tasks.events import Event, Person
+from gardener.tasks.matching import IsMaintainer, event_matches, event_trusted
+from gardener.tasks.models import Project, Task
+from gardener.tasks.origin import Origin
+from gardener.tasks.ownwrites import text_attempt
+from gardener.tasks.patterns import spoken_text
+from gardener.tasks.services import tasks_on
+from gardener.tasks.vocabulary import PUSH
+from memory.models import Repository
+from memory.tracker.client import Reader
+from memory.tracker.people import is_maintainer
+
+HAND_OVER = re.compile(r"(?<![\w@/-])@([\w-]+)[:,]?[ \t]+run[ \t]+([\w.-]*[a-z0-9])")
+
+
+def event_origins(repository: Repository, event: Event, *, at: datetime) -> list[tuple[Task, Origin]]:
+    """Each task that the event starts. It may ask GitHub who is a maintainer, so call it outside transactions."""
+    # GitHub's times are in whole seconds.
+    tasks = [task for task in tasks_on(repository) if task.enabled_at and task.enabled_at.replace(microsecond=0) <= at]
+    if not tasks:
+        return []
+    github = Reader(repository)
+
+    @cache
+    def maintains(person: Person) -> bool:
+        return is_maintainer(github, person.login, person.association)
+
+    if (handed := _handed_over(repository, event, tasks)) and event_trusted(event, is_maintainer=maintains):
+        return [(handed, _origin(handed, event, maintains, by_mention=True))]
+    subject = event.subject
+    ours = bool(subject and text_attempt(repository, login=subject.author.login, text=subject.body))
+    started = [task for task in tasks if event_matches(task.spec, event, is_maintainer=maintains, subject_ours=ours)]
+    return [(task, _origin(task, event, maintains, by_mention=_needs_mention(task, event))) for task in started]
+
+
+def _handed_over(repository: Repository, event: Event, tasks: list[Task]) -> Task | None:
+    """`@handle run TASK` gives the subject to any task that takes its kind, whatever that task's triggers."""
+    if event.name != "github.issue_comment.created" or event.subject is None:
+        return None
+    handles = Project.of(repository).handles
+    named = [key for handle, key in HAND_OVER.findall(spoken_text(event.text).lower()) if handle in handles]
+    return next((task for task in tasks if task.key in named and event.subject.kind in task.spec.subjects), None)
+
+
+def _needs_mention(task: Task, event: Event) -> bool:
+    trigger = task.spec.trigger(event.name)
+    return bool(trigger and trigger.mentions)
+
+
+def _origin(task: Task, event: Event, maintains: IsMaintainer, *, by_mention: bool) -> Origin:
+    trusted = event_trusted(event, is_maintainer=maintains)
+    outsiders = (person for person in event.people if person.bot or not maintains(person))
+    return Origin(
+        task=task.pk,
+        how=f"the event {event.name}",
+        trusted=trusted,
+        author=(event.sender if trusted else next(outsiders, event.sender)).login,
+        asked=trusted and event.name != PUSH and (by_mention or event.name.endswith(".labeled")),
+        subject_kind=event.subject.kind if event.subject else None,
+        number=event.subject.number if event.subject else None,
+        request=event.text if trusted and by_mention else "",
+        event=event,
+        mention=event.comment_id if by_mention and event.name.startswith("github.issue_comment.") else None,
+    )

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django import forms
+
+from gardener.tasks.models import Task
+from gardener.tasks.origin import MOST_PROMPT
+from memory.models import Issue
+
+
+class RunForm(forms.Form):
+    """A manual run from a task's page."""
+
+    subject_kind = forms.ChoiceField(label="On", required=False)
+    number = forms.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
+    request = forms.CharField(
+        label="Request (optional)", max_length=MOST_PROMPT, required=False, widget=forms.Textarea({"rows": 3})
+    )
+    despite_sub_issues = forms.BooleanField(label="Hand it over anyway", required=False, widget=forms.HiddenInput)
+
+    def __init__(self, task: Task, *args: Any) -> None:
+        super().__init__(*args, label_suffix="")
+        self.task, kinds = task, sorted(task.spec.subjects)
+        choices = [(kind, kind.replace("_", " ").capitalize()) for kind in kinds]
+        self.fields["subject_kind"] = forms.ChoiceField(label="On", required=False, choices=choices)
+        if not kinds:
+            del self.fields["subject_kind"], self.fields["number"]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if not data.get("number"):
+            return data | {"subject_kind": None, "number": None}
+        if not data.get("subject_kind"):
+            raise forms.ValidationError("Say what the number is of.")
+        issue = self.task.repository.issues.filter(number=data["number"]).first()
+        if issue and issue.sub_issues and not data.get("despite_sub_issues"):
+            self.fields["despite_sub_issues"].widget = forms.CheckboxInput()
+            raise forms.ValidationError(sub_issues_warning(issue))
+        return data
+
+
+def sub_issues_warning(issue: Issue) -> str:
+    count = f"{issue.sub_issues} sub-issue{'s' * (issue.sub_issues != 1)}"
+    return f"#{issue.number} has {count}, so it is likely a container with no work of its own. Hand those over instead."

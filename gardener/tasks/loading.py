@@ -1,0 +1,61 @@
+"""Reading a repository's tasks from its default branch, and nowhere else."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+from gardener.runs.context import jsonable
+from gardener.tasks.formats.document import Document
+from gardener.tasks.formats.project import SETTINGS_FILE, TaskFile, handles_read, project_read
+from gardener.tasks.models import Project
+from gardener.tasks.services import triggers_arm
+from gardener.tasks.workspace import REGULAR_MODES
+from memory.db import writing
+from memory.models import Repository
+from memory.tracker.checkout import Checkout
+
+TASK_PATH = re.compile(r"\.gardener/tasks/[^/]+/TASK\.md")
+
+
+def tasks_load(*, repository: Repository) -> None:
+    """Bring the tasks up to the commit that was last fetched. It costs one query when that has not moved."""
+    project, revision = Project.of(repository), repository.head
+    if revision in ("", project.revision):
+        return
+    checkout = Checkout(repository)
+    modes = {entry.path: entry.mode for entry in checkout.entries(checkout.ensure(revision))}
+    settings = Document(f".gardener/{SETTINGS_FILE}")
+    handles = handles_read(settings, (settings.path in modes and checkout.read(revision, settings.path)) or b"")
+    contents = {
+        path: checkout.read(revision, path) if mode in REGULAR_MODES else None
+        for path, mode in modes.items()
+        if TASK_PATH.fullmatch(path)
+    }
+    keys = dict(repository.tasks.filter(removed=False).values_list("path", "key"))
+    files = project_read(contents, handles)
+    # A broken file keeps its row, and so its place on the page and its approval, unless a sound file now has its id.
+    rows = {
+        keys.get(file.document.path, file.document.path[:300]): _row(file, modes) for file in files if not file.spec
+    }
+    rows |= {file.spec.id: _row(file, modes) for file in files if file.spec}
+    with writing():
+        if not Repository.objects.filter(pk=repository.pk, head=revision).exists():
+            return  # A newer commit was fetched meanwhile.
+        gone = repository.tasks.exclude(key__in=rows).exclude(path="")
+        gone.update(removed=True, enabled_at=None, agreed=[])
+        for key, row in rows.items():
+            repository.tasks.update_or_create(key=key, defaults=row)
+        project.store(revision=revision, handles=handles, problems=jsonable([asdict(p) for p in settings.problems]))
+        triggers_arm(repository=repository)
+
+
+def _row(file: TaskFile, modes: dict[str, str]) -> dict[str, Any]:
+    name = re.sub(r"[._]+", "-", file.spec.id) if file.spec else ""
+    workflows = [f".github/workflows/gardener-{name}.{ending}" for ending in ("yml", "yaml")]
+    return {
+        "path": file.document.path,
+        "compiled": jsonable(file.spec.model_dump(mode="json")) if file.spec else None,
+        "problems": jsonable([asdict(problem) for problem in file.problems]),
+        "workflow": next((path for path in workflows if path in modes), ""),
+        "removed": False,
+    }

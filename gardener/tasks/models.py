@@ -1,0 +1,146 @@
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from approvals.models import Attempt
+from gardener.runs.models import Run
+from memory.models import GitHubApp, Repository
+
+if TYPE_CHECKING:
+    from gardener.tasks.spec import Spec
+
+
+def _spec_load(stored: object) -> "Spec":
+    from gardener.tasks.spec import Spec  # It loads pydantic, which commands that only read do without.
+
+    return Spec.model_validate(stored)
+
+
+class Project(models.Model):
+    """What is known about a repository's tasks as a whole, and how its events arrive."""
+
+    repository = models.OneToOneField(Repository, models.CASCADE, related_name="project")
+    revision = models.CharField(max_length=64, default="", help_text="The commit that the tasks were read from.")
+    handles = models.JSONField(default=list)
+    problems = models.JSONField(default=list, help_text="Those of gardener.json.")
+    webhook_secret_encrypted = models.TextField(default="")
+    watching_since = models.DateTimeField(null=True, help_text="Set while any task is enabled, so polling is on.")
+    polled_at = models.DateTimeField(null=True)
+    branches = models.JSONField(default=dict, help_text="Each branch's commit when last polled.")
+
+    @classmethod
+    def of(cls, repository: Repository) -> "Project":
+        return cls.objects.get_or_create(repository=repository)[0]
+
+    def store(self, **changes: object) -> None:
+        Project.objects.filter(pk=self.pk).update(**changes)
+        vars(self).update(changes)
+
+
+class TaskState(models.TextChoices):
+    OFF = "off"
+    ON = "on"
+    WIDENED = "widened", "Asks again"
+    BROKEN = "broken", "Has errors"
+    REMOVED = "removed"
+
+
+class Task(models.Model):
+    """A task as the default branch last had it, and what an admin agreed that it may do."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="tasks")
+    key = models.CharField(max_length=300, help_text="Its id, or its file's path while it has no valid one.")
+    path = models.TextField(default="", help_text="Empty for a task that no file of the repository defines.")
+    compiled = models.JSONField(null=True, help_text="Empty while the file has errors.")
+    problems = models.JSONField(default=list)
+    workflow = models.TextField(default="", help_text="A generated workflow that would run it a second time.")
+    removed = models.BooleanField(default=False)
+
+    agreed = models.JSONField(default=list, help_text="The powers that it had when it was enabled.")
+    enabled_by = models.CharField(max_length=150, default="")
+    enabled_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["key"]
+        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="task_unique")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("tasks:task", args=[self.pk])
+
+    @cached_property
+    def spec(self) -> "Spec":
+        return _spec_load(self.compiled)
+
+    @property
+    def name(self) -> str:
+        return str(self.compiled["name"]) if self.compiled else self.key
+
+    @property
+    def new_powers(self) -> list[str]:
+        return sorted(self.spec.powers - set(self.agreed))
+
+    @property
+    def state(self) -> TaskState:
+        if self.removed or not self.compiled:
+            return TaskState.REMOVED if self.removed else TaskState.BROKEN
+        if not self.enabled_at:
+            return TaskState.OFF
+        return TaskState.WIDENED if self.new_powers else TaskState.ON
+
+    @property
+    def runs(self) -> models.QuerySet[Run]:
+        return Run.objects.filter(repository=self.repository_id, params__task=self.pk).order_by("-id")
+
+
+class TaskRun(models.Model):
+    """A run that passed its task's limits, with what it must keep while it is parked."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="task_run")
+    task = models.ForeignKey(Task, models.CASCADE, related_name="admitted")
+    compiled = models.JSONField(help_text="The task as it was when the run began.")
+    outsider = models.CharField(max_length=100, default="", help_text="Whose runs-per-author it counts against.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    revision = models.CharField(max_length=64)
+    patch = models.TextField(default="", help_text="The workspace: every change to the pinned commit.")
+    last_edit = models.CharField(max_length=200, default="", help_text="The tool call that made the patch.")
+    merge = models.JSONField(default=dict, help_text="The base branch that was merged in, and its conflicts.")
+    plan = models.JSONField(default=list)
+
+    class Meta:
+        indexes = [models.Index(fields=["task", "created_at"])]
+
+    @cached_property
+    def spec(self) -> "Spec":
+        return _spec_load(self.compiled)
+
+
+class Delivery(models.Model):
+    """One webhook, or one event that polling found. It is stored first and handled afterwards."""
+
+    key = models.CharField(max_length=400, unique=True, help_text="GitHub's delivery id, or what polling saw.")
+    repository = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="deliveries")
+    app = models.ForeignKey(GitHubApp, models.CASCADE, null=True, related_name="+", help_text="If it signed this.")
+    polled = models.BooleanField(default=False)
+    name = models.CharField(max_length=100)
+    body = models.BinaryField(default=b"", help_text="Dropped once handled.")
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+    due_at = models.DateTimeField(null=True, default=timezone.now, help_text="Empty once handled.")
+    tries = models.PositiveSmallIntegerField(default=0)
+    outcome = models.TextField(default="")
+
+    # An event may arrive both ways. The second to come is paired with the first, and starts nothing.
+    identity = models.CharField(max_length=64, default="", db_index=True)
+    paired = models.BooleanField(default=False)
+    attempt = models.ForeignKey(Attempt, models.SET_NULL, null=True, related_name="+", help_text="If it was our write.")
+    # Polling sees an edit without the text before it, so what a comment mentioned is kept.
+    comment_id = models.BigIntegerField(null=True, db_index=True)
+    mentions = models.JSONField(default=list)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        indexes = [models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="delivery_due")]

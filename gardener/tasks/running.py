@@ -1,0 +1,43 @@
+"""Running a task: the brief, the conversation, the plan."""
+
+from typing import Any
+
+from django.conf import settings
+
+from gardener.runs.agent import Agent, Tool
+from gardener.runs.context import Context
+from gardener.tasks.brief import brief_for, rules_for
+from gardener.tasks.job import Job, job_open
+from gardener.tasks.plans.plan import Plan
+from gardener.tasks.spec import Spec
+from gardener.tasks.tools.api import api_tool
+from gardener.tasks.tools.commands import exec_tool
+from gardener.tasks.tools.files import file_tools
+from gardener.tasks.tools.planning import plan_tools
+from gardener.tasks.vocabulary import API_READ, EXEC
+
+MOST_TURN_TOKENS = 32_000
+
+
+def model_for(spec: Spec) -> str:
+    return spec.claude_model or settings.MODELS["task"]
+
+
+def tools_for(job: Job) -> list[Tool[Any]]:
+    """Those that the task declares, and no others."""
+    return [
+        *file_tools(job),
+        *([api_tool(job.ctx.github)] if API_READ in job.spec.tools else []),
+        *([exec_tool(job)] if EXEC in job.spec.tools else []),
+    ]
+
+
+def task_run(ctx: Context) -> str:
+    job = job_open(ctx)
+    plan = Plan(job)
+    tools = [*tools_for(job), *plan_tools(plan)]
+    agent = Agent(ctx, "task", model_for(job.spec), rules_for(job), tools, max_tokens=MOST_TURN_TOKENS)
+    begun = ctx.run.steps.filter(conversation=agent.name).exists()
+    answer = agent.ask("" if begun else brief_for(job))
+    plan.offer()  # A model that ends in words, without finish_task, still meant its steps.
+    return str(answer.input.summary) if answer.input else answer.text

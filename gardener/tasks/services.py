@@ -1,0 +1,140 @@
+"""Enabling tasks and starting their runs."""
+
+from collections.abc import Collection
+
+from django.utils import timezone
+
+from gardener.runs.context import jsonable
+from gardener.runs.models import BUSY_STATES, LIVE_STATES, Run
+from gardener.runs.schedules import schedule_set
+from gardener.runs.services import run_start, run_stop
+from gardener.tasks.events import SubjectKind
+from gardener.tasks.models import Project, Task, TaskState
+from gardener.tasks.origin import MOST_PROMPT, Origin
+from gardener.tasks.vocabulary import MANUAL
+from memory.db import writing
+from memory.errors import GardenerError
+from memory.models import Repository
+from memory.tracker.checkout import Checkout
+
+NOT_RUNNABLE = {
+    TaskState.OFF: "is off. An admin can enable it on the Tasks page",
+    TaskState.WIDENED: "asks for more than an admin agreed to. An admin can review it on the Tasks page",
+    TaskState.BROKEN: "has errors in its file. The Tasks page lists them",
+    TaskState.REMOVED: "is no longer on the default branch",
+}
+
+
+def tasks_on(repository: Repository) -> list[Task]:
+    return [task for task in repository.tasks.filter(enabled_at__isnull=False) if task.state == TaskState.ON]
+
+
+def task_named(repository: Repository, key: str) -> Task:
+    if task := repository.tasks.filter(key=key).first():
+        return task
+    known = ", ".join(repository.tasks.filter(removed=False).values_list("key", flat=True)) or "none"
+    raise GardenerError(f"{repository} has no task {key} on {repository.default_branch}. It has: {known}.")
+
+
+def task_require_on(task: Task) -> None:
+    if task.state != TaskState.ON:
+        raise GardenerError(f"The task {task.key} {NOT_RUNNABLE[task.state]}.")
+
+
+def task_enable(*, task: Task, powers: Collection[str], by: str) -> None:
+    """`powers` are those that the admin was shown, so that a change meanwhile is not agreed to unseen."""
+    branches = branch_tips(task.repository)
+    with writing():
+        task = Task.objects.get(pk=task.pk)
+        if task.state in (TaskState.BROKEN, TaskState.REMOVED):
+            task_require_on(task)
+        if not task.spec.powers <= set(powers):
+            raise GardenerError("The task changed while you were reading it. Look again at what it may do.")
+        task.agreed, task.enabled_by, task.enabled_at = sorted(task.spec.powers), by, timezone.now()
+        task.save()
+        if not (project := Project.of(task.repository)).watching_since:
+            project.store(watching_since=task.enabled_at, polled_at=task.enabled_at, branches=branches)
+        triggers_arm(repository=task.repository)
+
+
+def task_disable(*, task: Task, by: str) -> None:
+    with writing():
+        Task.objects.filter(pk=task.pk).update(enabled_at=None, agreed=[])
+        triggers_arm(repository=task.repository)
+    for run in task.runs.filter(state__in=LIVE_STATES):
+        run_stop(run=run, reason=f"{by} turned the task off.")
+
+
+def triggers_arm(*, repository: Repository) -> None:
+    """Give each task that is on its schedule, and end polling once none is enabled."""
+    timed = {f"task/{task.pk}": task for task in tasks_on(repository) if task.spec.cron and not task.spec.draft}
+    with writing():
+        repository.schedules.filter(key__startswith="task/").exclude(key__in=timed).delete()
+        for key, task in timed.items():
+            params = Origin(task=task.pk, how="its schedule").params
+            kind, cron = task.spec.format, task.spec.cron
+            schedule_set(repository=repository, key=key, kind=kind, title=task.name, cron=cron, params=params)
+        if not repository.tasks.filter(enabled_at__isnull=False).exists():
+            Project.objects.filter(repository=repository).update(watching_since=None)
+
+
+def branch_tips(repository: Repository) -> dict[str, str]:
+    if not repository.head:
+        return {}
+    checkout = Checkout(repository)
+    checkout.ensure(repository.head)
+    lines = checkout.text("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads").splitlines()
+    return dict(line.rsplit(" ", 1) for line in lines)
+
+
+def task_start(*, task: Task, origin: Origin, unique_key: str | None = None, parent: Run | None = None) -> Run:
+    # A run's number is an issue's or a pull request's, whose review then gets its cards.
+    is_discussion = origin.subject_kind == "discussion"
+    return run_start(
+        repository=task.repository,
+        kind=task.spec.format,
+        title=f"{task.name}: discussion #{origin.number}" if is_discussion else task.name,
+        number=None if is_discussion else origin.number,
+        params=jsonable(origin.params),
+        started_by=origin.author,
+        unique_key=unique_key,
+        parent=parent,
+    )
+
+
+def task_run_by_hand(
+    *, task: Task, by: str, subject_kind: SubjectKind | None = None, number: int | None = None, request: str = ""
+) -> Run:
+    """A manual run, or with a subject a hand-over. No filter applies, and a draft runs too."""
+    task_require_on(task)
+    if len(request) > MOST_PROMPT:
+        raise GardenerError(f"The request has {len(request):,} characters; the most is {MOST_PROMPT:,}.")
+    subject_check(task, subject_kind)
+    origin = Origin(
+        task=task.pk,
+        how="a maintainer, by hand (a manual run)",
+        author=by,
+        asked=True,
+        subject_kind=subject_kind,
+        number=number,
+        request=request.strip(),
+    )
+    with writing():
+        # A double click asks once.
+        waiting = (run for run in task.runs.filter(state__in=LIVE_STATES) if run.params == origin.params)
+        return next(waiting, None) or task_start(task=task, origin=origin)
+
+
+def subject_check(task: Task, kind: str | None) -> None:
+    manual = task.spec.trigger(MANUAL)
+    takes = " or ".join(sorted(task.spec.subjects)).replace("_", " ")
+    if kind is None and manual and manual.subject:
+        raise GardenerError(f"The task {task.key} works on one {takes}. Give its number.")
+    if kind is not None and kind not in task.spec.subjects:
+        raise GardenerError(f"The task {task.key} works on {f'one {takes}' if takes else 'the whole repository'} only.")
+
+
+def mention_withdraw(*, repository: Repository, comment_id: int) -> int:
+    """Stop the runs that a deleted comment asked for, unless they have begun."""
+    queued = repository.runs.filter(state__in=BUSY_STATES, task_run__isnull=True, params__mention=comment_id)
+    return sum(run_stop(run=run, reason="The comment that asked for it was deleted.") for run in queued)

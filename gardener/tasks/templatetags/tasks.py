@@ -1,0 +1,47 @@
+from typing import TYPE_CHECKING, Any
+
+from django import template
+
+from approvals.models import Card, CardState
+from gardener.accounts.access import has_role
+from memory.models import Issue, Role
+
+if TYPE_CHECKING:
+    from gardener.tasks.models import Task
+
+register = template.Library()
+_TONES = {"on": "good", "widened": "warn", "broken": "bad"}
+
+
+@register.filter
+def task_tone(task: "Task") -> str:
+    return _TONES.get(task.state, "neutral")
+
+
+@register.inclusion_tag("tasks/hand_over.html", takes_context=True)
+def hand_over(context: template.RequestContext, issue: Issue) -> dict[str, Any]:
+    """For an issue's page: what tasks delivered, the current run, time and cost so far, and the form."""
+    from gardener.tasks.forms import sub_issues_warning
+    from gardener.tasks.services import tasks_on
+
+    repository, kind = issue.repository, "pull_request" if issue.is_pull else "issue"
+    about = repository.runs.filter(number=issue.number, params__has_key="task")
+    runs = list(about.defer("memo", "params").order_by("-id"))
+    applied = Card.objects.filter(proposal__run__in=runs, state=CardState.APPLIED).exclude(kind="bash") if runs else []
+    costs = [run.cost for run in runs if run.cost is not None]
+    tasks = [task for task in tasks_on(repository) if kind in task.spec.subjects and not issue.gone]
+    return {
+        "issue": issue,
+        "kind": kind,
+        "runs": runs,
+        "delivered": [(card, _link(card)) for card in applied],
+        "seconds": sum(run.seconds for run in runs),
+        "cost": sum(costs),
+        "cost_unknown": len(costs) < len(runs),
+        "tasks": tasks if tasks and has_role(context.request.user, repository, Role.APPROVER) else [],
+        "warning": sub_issues_warning(issue) if issue.sub_issues else "",
+    }
+
+
+def _link(card: Card) -> str:
+    return next((str(value) for name, value in card.outputs.items() if name.endswith("Url")), "")

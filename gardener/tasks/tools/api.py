@@ -1,0 +1,57 @@
+"""provider.api.read."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from gardener.runs.agent import Tool
+from gardener.tasks.matching import ACTIONS_BOT
+from gardener.tasks.ownwrites import text_attempt
+from gardener.tasks.tools.scope import PUBLIC_USER, graphql_check, rest_request, rest_trimmed
+from memory.errors import GardenerError
+from memory.models import Repository
+from memory.tracker.client import Reader
+
+
+class ApiRead(BaseModel):
+    path: str = Field("", description="A REST path to GET, with its query: /repos/{owner}/{repo}/labels?per_page=100")
+    query: str = Field("", description="Or else a GraphQL query, starting at `repository` or `user`.")
+    variables: dict[str, Any] = {}
+
+
+def api_read(github: Reader, asked: ApiRead) -> str:
+    repository, more = github.repository, ""
+    if bool(asked.path) == bool(asked.query):
+        raise GardenerError("Give either path or query.")
+    if asked.query:
+        graphql_check(repository.full_name, asked.query, asked.variables)
+        data = github.graphql(asked.query, **asked.variables)
+    else:
+        path, query = rest_request(repository.full_name, asked.path)
+        response = github.fetch(path, query)
+        data = rest_trimmed(response.data, repository.full_name)
+        if path.startswith("/user"):  # Asked about its own account, a token is told private things too.
+            data = {key: value for key, value in data.items() if key in PUBLIC_USER}
+        more = "\n[There is a next page.]" if response.next_url else ""
+    _ours_show(repository, data)
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")) + more
+
+
+def _ours_show(repository: Repository, value: Any) -> None:
+    """Give what Gardener wrote the author that published tasks look for."""
+    if isinstance(value, dict):
+        writer, body = value.get("user") or value.get("author"), value.get("body")
+        if isinstance(writer, dict) and isinstance(body, str):
+            comment_id = value.get("id") if "#issuecomment" in value.get("html_url", "") else None
+            if text_attempt(repository, login=str(writer.get("login")), text=body, comment_id=comment_id):
+                writer["login"] = ACTIONS_BOT
+                value["written_by_gardener"] = True
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        _ours_show(repository, item)
+
+
+def api_tool(github: Reader) -> Tool[ApiRead]:
+    about = "provider.api.read: read this repository, or a user's public profile, from GitHub. It changes nothing."
+    return Tool("provider_api_read", about, ApiRead, lambda asked, _: api_read(github, asked), most_characters=40_000)

@@ -1,0 +1,63 @@
+"""repository.exec. A script is always a card, and the run parks until a maintainer has decided on it."""
+
+from functools import partial
+
+from pydantic import BaseModel, Field
+
+from approvals.effects.bash import Bash
+from approvals.models import Card, CardState
+from gardener.runs.agent import Tool
+from gardener.tasks.job import Job
+from gardener.triage.reproduce.environments import environment_approved
+from memory.errors import GardenerError
+
+
+class Script(BaseModel):
+    script: str = Field(min_length=1, max_length=100_000, description="Bash, run at the workspace's root.")
+    rationale: str = Field(max_length=2000, description="One sentence, for the maintainer who decides.")
+    network: bool = Field(False, description="Only if the script must download something.")
+    seconds: int = Field(300, ge=1, le=900)
+
+
+def script_run(job: Job, asked: Script, call: str) -> str:
+    ctx = job.ctx
+    card = ctx.wait(ctx.card(call) or _propose(job, asked, call))
+    if card.state == CardState.DENIED:
+        note = f" Their note: {card.note}" if card.note else ""
+        raise GardenerError(f"A maintainer denied this script, so this run can ask for no other.{note}")
+    if card.state != CardState.APPLIED:
+        raise GardenerError(f"The script did not run. {card.reason}")
+    if (attempt := card.attempts.last()) and card.applied_at:
+        ctx.seconds_add((card.applied_at - attempt.started_at).total_seconds())
+    result = card.outputs
+    if result.get("patch") is not None:
+        job.workspace_keep(job.workspace.patched(result["patch"]))
+    changed = [entry.path for entry in job.workspace.changes()]
+    lines = [
+        result["output"],
+        result.get("problem"),
+        result["exitStatus"] is not None and f"Exit status {result['exitStatus']}.",
+        changed and f"Changed in the workspace ({len(changed)}): {', '.join(changed[:40])}",
+    ]
+    return "\n".join(line for line in lines if line)
+
+
+def _propose(job: Job, asked: Script, call: str) -> Card:
+    ctx = job.ctx
+    if ctx.run.cards.filter(card__kind="bash", card__state=CardState.DENIED).exists():
+        raise GardenerError("A maintainer denied a script of this run. Go on without commands, or finish.")
+    effect = Bash(
+        script=asked.script,
+        revision=job.record.revision,
+        patch=job.record.patch,
+        network=asked.network,
+        seconds=max(1, min(asked.seconds, int(ctx.budget.seconds - ctx.seconds))),
+        image=ctx.repository.sandbox_image,
+        environment=environment_approved(ctx.checkout),
+    )
+    return ctx.propose(call, effect, author="claude", rationale=asked.rationale)
+
+
+def exec_tool(job: Job) -> Tool[Script]:
+    about = "repository.exec: ask a maintainer to run one whole script in the sandbox, and wait for its output."
+    return Tool("repository_exec", about, Script, partial(script_run, job), most_characters=16_000)

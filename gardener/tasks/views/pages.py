@@ -1,0 +1,109 @@
+"""The task pages."""
+
+from importlib.resources import files
+from urllib.parse import quote, urlencode
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from gardener.accounts.access import has_role, owned_or_404, repositories_for, repository_or_404, user_of
+from gardener.runs.claude import model_configured
+from gardener.runs.schedules import cron_times
+from gardener.tasks.describing import powers_described, trigger_described
+from gardener.tasks.formats.project import file_read
+from gardener.tasks.forms import RunForm
+from gardener.tasks.models import Task, TaskState
+from gardener.tasks.running import model_for
+from gardener.tasks.services import task_disable, task_enable, task_run_by_hand
+from memory.errors import GardenerError
+from memory.models import Role
+
+STARTERS = ("bug-intake", "mention-reply", "pull-request-review", "fix")
+
+
+@require_GET
+def task_list(request: HttpRequest) -> HttpResponse:
+    repositories = repositories_for(request.user).select_related("project").prefetch_related("tasks")
+    administered = set(repositories_for(request.user, Role.ADMIN).values_list("pk", flat=True))
+    rows = [
+        (repository, [task for task in repository.tasks.all() if not task.removed], repository.pk in administered)
+        for repository in repositories
+    ]
+    return render(request, "tasks/list.html", {"rows": rows, "model_configured": model_configured()})
+
+
+@require_GET
+def starters(request: HttpRequest, pk: int) -> HttpResponse:
+    """Gardener reads tasks and never writes them, so each starter opens in GitHub's own editor."""
+    repository, rows = repository_or_404(request, pk), []
+    for name in STARTERS:
+        path, text = (
+            f".gardener/tasks/{name}/TASK.md",
+            (files("gardener.tasks") / f"starters/{name}/TASK.md").read_text(),
+        )
+        query = urlencode({"filename": path, "value": text})
+        link = f"{repository.html_url}/new/{quote(repository.default_branch)}?{query}"
+        rows.append({"spec": file_read(path, text.encode(), ["self"]).spec, "path": path, "text": text, "link": link})
+    return render(request, "tasks/starters.html", {"repository": repository, "starters": rows})
+
+
+@require_http_methods(["GET", "POST"])
+def task_page(request: HttpRequest, pk: int) -> HttpResponse:
+    """Posting to it starts a manual run."""
+    posted = request.method == "POST"
+    task = owned_or_404(request, Task, pk, Role.APPROVER if posted else Role.VIEWER)
+    form = RunForm(task, request.POST if posted else None) if task.compiled else None
+    if form and form.is_valid():
+        given = {name: form.cleaned_data[name] for name in ("subject_kind", "number", "request")}
+        try:
+            return redirect("desk:run", task_run_by_hand(task=task, by=user_of(request).username, **given).pk)
+        except GardenerError as error:
+            form.add_error(None, str(error))
+    context = {
+        "task": task,
+        "form": form if posted or task.state == TaskState.ON else None,
+        "may_run": has_role(request.user, task.repository, Role.APPROVER),
+        "may_enable": has_role(request.user, task.repository, Role.ADMIN),
+        "page": Paginator(task.runs.defer("memo", "params"), 20).get_page(request.GET.get("page")),
+        "model_configured": model_configured(),
+    }
+    return render(request, "tasks/task.html", context | (_described(task) if task.compiled else {}))
+
+
+def _described(task: Task) -> dict[str, object]:
+    spec = task.spec
+    return {
+        "spec": spec,
+        "powers": powers_described(task),
+        "triggers": [(trigger.event, trigger_described(trigger)) for trigger in spec.triggers],
+        "next_times": cron_times(spec.cron, count=3) if spec.cron and not spec.draft else [],
+        "model": model_for(spec),
+        "run_budget": settings.RUN_BUDGET_USD,
+    }
+
+
+@require_POST
+def task_switch(request: HttpRequest, pk: int) -> HttpResponse:
+    task, by = owned_or_404(request, Task, pk, Role.ADMIN), user_of(request).username
+    try:
+        if "off" in request.POST:
+            task_disable(task=task, by=by)
+        elif task.workflow and "despite_workflow" not in request.POST:
+            raise GardenerError(f"{task.workflow} still exists. Delete it, or confirm that both may run.")
+        else:
+            task_enable(task=task, powers=request.POST.getlist("power"), by=by)
+    except GardenerError as error:
+        messages.error(request, str(error))
+    return redirect(task)
+
+
+@require_POST
+def hand_over(request: HttpRequest) -> HttpResponse:
+    """From an issue's page, where the task is one of the fields. A refusal shows on the task's page, text kept."""
+    if not (chosen := request.POST.get("task", "")).isdecimal() or len(chosen) > 18:
+        raise Http404
+    return task_page(request, int(chosen))

@@ -1,0 +1,235 @@
+"""Webhooks and polling, as far as the runs that they queue."""
+
+import json
+from datetime import timedelta
+from urllib.parse import urlencode
+
+import pytest
+
+from gardener.tasks.deliveries import deliveries_handle
+from gardener.tasks.models import Delivery
+from memory.models import GitHubApp
+from memory.secrets import encrypt
+from tests.tasks.files import SHARED, needs_shared, plan, step, task_text
+
+MENTION = "{event: github.issue_comment.created, mentions: [self]}"
+
+
+def triggers(*names):
+    return f"[{', '.join(f'{{event: github.{name}}}' for name in names)}]"
+
+
+def started(here):
+    return [(run.params["event"]["name"].removeprefix("github."), run.params["trusted"]) for run in here.runs()]
+
+
+def test_a_delivery_is_stored_before_the_answer_and_handled_once(bench):
+    here = bench(task_text())
+    payload = here.payload("opened", by="reporter", issue=here.remote.issue("New"))
+    assert here.post("issues", payload, guid="one").status_code == 202
+    assert (Delivery.objects.get().outcome, here.runs()) == ("", [])
+    deliveries_handle()
+    assert here.post("issues", payload, guid="one").status_code == 200
+    here.poll()
+    assert started(here) == [("issue.opened", False)]
+    assert [each.outcome for each in Delivery.objects.order_by("id")] == [
+        "Started helper.",
+        "Already handled, from a webhook.",
+    ]
+
+
+def test_bad_deliveries_are_refused_and_large_ones_taken(bench):
+    here = bench(task_text())
+    assert here.post("ping", {}, secret="wrong").status_code == 403
+    assert here.post("ping", {}, secret="", url="/webhooks/github/").status_code == 403
+    assert here.post("ping", {}, url="/webhooks/github/99/").status_code == 403
+    assert here.post("ping", b"[").status_code == 400
+    assert here.post("", {}).status_code == 400
+    assert here.post("ping", b" " * (25 * 2**20 + 1)).status_code == 413
+    assert not Delivery.objects.exists()
+    assert here.post("ping", {"zen": "x" * 5 * 2**20}).status_code == 202
+    form = urlencode({"payload": "{}"}).encode()
+    assert here.post("ping", form, content_type="application/x-www-form-urlencoded").status_code == 202
+    here.post("issues", here.payload("opened"))
+    deliveries_handle()
+    outcomes = [each.outcome for each in Delivery.objects.order_by("id")]
+    assert outcomes[:2] == ["The webhook works."] * 2 and outcomes[2].startswith("Failed")
+
+
+def test_a_secret_speaks_only_for_its_own_repository(bench, github, connect):
+    here = bench(task_text())
+    other = connect(github.repository("acme/other", {"a": "b"}))
+    outcome = here.hook("issues", "opened", issue=here.remote.issue("New"), repository={"id": other.github_id})
+    assert outcome.startswith("Ignored") and not other.issues.exists() and here.runs() == []
+
+
+def test_a_delivery_waits_while_github_is_down(bench, github):
+    here = bench(task_text(trigger="{event: github.issue.opened, authors: maintainers}"))
+    here.remote.roles["hidden"], here.remote.hidden_members = "write", {"hidden"}
+    github.fail("GET", "*/permission", 502, times=3)
+    assert here.hook("issues", "opened", by="hidden", issue=here.remote.issue("New", author="hidden")).startswith(
+        "Wait"
+    )
+    Delivery.objects.update(due_at=Delivery.objects.get().received_at)
+    deliveries_handle()
+    assert started(here) == [("issue.opened", True)]
+
+
+def test_polling_yields_issue_and_comment_events_once(bench):
+    names = ["issue.opened", "issue.labeled", "issue.unlabeled", "issue.reopened", "issue.edited"]
+    here = bench(task_text(triggers=triggers(*names, "issue_comment.created", "issue_comment.edited")))
+    remote = here.remote
+    remote.issue("New")
+    remote.label(1, "bug")
+    remote.unlabel(1, "bug")
+    remote.close(2)
+    remote.reopen(2, by="reporter")
+    remote.edit(2, body="More")
+    comment = remote.comment(1, "Look", author="maintainer")
+    remote.comment(1, "Me too")
+    here.poll()
+    remote.edit_comment(comment, "Look again")
+    comment.updated_at = remote.issues[1].updated_at = comment.updated_at + timedelta(seconds=1)
+    here.poll()
+    here.poll()
+    assert sorted(started(here)) == [
+        ("issue.edited", False),
+        ("issue.labeled", True),
+        ("issue.opened", False),
+        ("issue.reopened", False),
+        ("issue.unlabeled", True),
+        ("issue_comment.created", True),
+        ("issue_comment.edited", True),
+    ]
+
+
+def test_polling_yields_pull_request_and_push_events_but_none_for_forks(bench):
+    pulls = triggers("pull_request.opened", "pull_request.synchronize", "pull_request_review_comment.created")
+    here = bench(task_text(triggers=pulls), task_text(id="pushed", trigger="{event: github.push, branches: [main]}"))
+    remote = here.remote
+    for branch in ("topic", "forked"):
+        remote.commit({"a.txt": branch}, branch=branch)
+        pull = remote.pull(branch, fork=branch == "forked")
+        remote.thread(pull, "a.txt", 1, "Why?", author="maintainer")
+    here.poll()
+    remote.commit({"a.txt": "more"}, branch="topic")
+    remote.commit({"b.txt": "bumped"}, author="renovate[bot]")
+    here.poll()
+    assert sorted(started(here)) == [
+        ("pull_request.opened", False),
+        ("pull_request.synchronize", True),
+        ("pull_request_review_comment.created", True),
+        ("push", False),
+    ]
+
+
+def test_a_quiet_repository_costs_no_more_requests_with_tasks_on(bench, github):
+    here = bench(task_text())
+    github.requests.clear()
+    here.poll()
+    assert {request.status for request in github.requests} == {304}
+
+
+def test_our_own_writes_start_nothing_but_the_same_logins_do(bench, model, work, approve):
+    names = triggers("issue.labeled", "issue_comment.created", "issue.opened")
+    here = bench(task_text(triggers=names, effects="[issue.*]"))
+    plan(
+        model,
+        step("label", "issue.label.add", issueNumber=1, label="bug"),
+        step("reply", "issue.comment.create", issueNumber=1, body="Thanks"),
+        step("file", "issue.create", title="Follow up", body="Later"),
+    )
+    here.by_hand(1)
+    work()
+    approve(*here.pending())
+    issue = here.remote.issues[1]
+    assert "own write" in here.hook("issue_comment", "created", issue=issue, comment=issue.comments[0])
+    here.poll()
+    assert len(here.runs()) == 1
+
+    here.remote.unlabel(1, "bug")
+    here.remote.label(1, "bug")
+    here.remote.comment(1, issue.comments[0].body, author="maintainer")
+    here.poll()
+    assert sorted(run.params["event"]["name"] for run in here.runs()[1:]) == [
+        "github.issue.labeled",
+        "github.issue_comment.created",
+    ]
+
+
+@pytest.mark.parametrize("webhooks", [True, False])
+def test_deleting_the_mention_stops_a_queued_run(bench, model, work, webhooks):
+    here = bench(task_text(trigger=MENTION))
+    comment = here.remote.comment(1, "@helper-bot please look", author="maintainer")
+    here.poll()
+    here.remote.delete_comment(comment)
+    if webhooks:
+        here.hook("issue_comment", "deleted", issue=here.remote.issues[1], comment=comment)
+    work()
+    assert [(run.state, run.summary) for run in here.runs()] == [
+        ("stopped", "The comment that asked for it was deleted.")
+    ]
+    assert model.requests == []
+
+
+def test_a_maintainer_hands_an_issue_to_a_named_task_by_mention(bench):
+    here = bench(task_text(trigger=MENTION), task_text(id="fix", name="Fix"))
+    here.remote.comment(1, "@helper-bot run fix", author="reporter")
+    here.remote.comment(1, "@helper-bot run fix. Keep it small.", author="maintainer")
+    here.poll()
+    assert [(run.title, run.params["request"]) for run in here.runs()] == [
+        ("Fix", "@helper-bot run fix. Keep it small.")
+    ]
+
+
+def test_webhooks_keep_the_cache_right(bench):
+    here = bench(task_text())
+    remote, repository = here.remote, here.repository
+    repository.store(cadence="on_arrival")
+    here.hook("issues", "opened", by="reporter", issue=remote.issue("New", labels=["bug"]))
+    assert repository.runs.filter(kind="sweep").count() == 1
+
+    remote.catalogue["defect"] = remote.catalogue.pop("bug").model_copy(update={"name": "defect"})
+    remote.issues[3].labels = ["defect"]
+    here.hook("label", "edited", label={"name": "defect"}, changes={"name": {"from": "bug"}})
+    assert repository.issues.get(number=3).labels == ["defect"] and repository.labels.filter(name="defect").exists()
+
+    here.hook("issues", "deleted", issue=remote.issues[2])
+    here.hook("issues", "edited", issue=remote.issues[2])
+    assert repository.issues.get(number=2).gone
+
+    here.github.hub.repositories["acme/gadgets"], remote.full_name = remote, "acme/gadgets"
+    here.hook("repository", "renamed")
+    repository.refresh_from_db()
+    assert repository.full_name == "acme/gadgets"
+
+
+def test_an_apps_webhook_tells_of_lost_access(bench):
+    here = bench()
+    here.repository.store(app=GitHubApp.objects.create(github_id=1, webhook_secret_encrypted=encrypt("app")))
+    for action, error in [("suspend", "The GitHub App was removed"), ("unsuspend", "")]:
+        payload = {"action": action, "installation": {"account": {"login": "acme"}}}
+        assert here.post("installation", payload, secret="app", url="/webhooks/github/").status_code == 202
+        deliveries_handle()
+        here.repository.refresh_from_db()
+        assert here.repository.sync_error[:26] == error
+
+
+@needs_shared
+def test_every_published_payload_is_handled_or_knowingly_ignored(bench):
+    from gardener.tasks.vocabulary import EVENTS
+
+    names = [name.removeprefix("github.") for name in EVENTS if name.count(".") == 2]
+    here = bench(task_text(triggers=triggers(*names)))
+    paths = sorted(SHARED.glob("webhooks/*/*.json"), key=lambda path: (path.parent.name == "repository", path))
+    for path in paths:
+        payload = json.loads(path.read_text())
+        if "repository" in payload:
+            payload["repository"] |= {"id": here.remote.id, "full_name": here.remote.full_name}
+        assert here.post(path.parent.name, payload).status_code == 202
+        deliveries_handle()
+    outcomes = dict(zip(paths, Delivery.objects.filter(polled=False).order_by("id"), strict=True))
+    assert len(outcomes) == 122
+    assert [(path, each.outcome) for path, each in outcomes.items() if each.outcome[:4] in ("", "Fail", "Wait")] == []
+    in_data = {f"{path.parent.name.replace('issues', 'issue')}.{path.name.split('.')[0]}" for path in paths}
+    assert {name for name, _ in started(here)} == in_data & set(names)

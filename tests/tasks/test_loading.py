@@ -1,0 +1,96 @@
+import pytest
+from django.core.management import call_command
+from django.utils import timezone
+
+from gardener.runs.schedules import schedules_fire
+from gardener.tasks.services import task_disable, task_enable
+from memory.errors import GardenerError
+from tests.tasks.files import plan, step, task_text
+
+PATH = ".gardener/tasks/t0/TASK.md"
+NIGHTLY = "{event: github.schedule, cron: '0 3 * * *'}"
+
+
+def test_a_task_is_off_until_enabled_and_comes_only_from_the_default_branch(bench):
+    here = bench(task_text(), enable=False)
+    here.remote.commit({".gardener/tasks/other/TASK.md": task_text(id="other")}, branch="topic")
+    here.remote.issue("New")
+    here.poll()
+    assert [(task.key, task.state) for task in here.repository.tasks.all()] == [("helper", "off")]
+    assert here.runs() == []
+    with pytest.raises(GardenerError, match="is off"):
+        here.by_hand(1)
+
+
+@pytest.mark.parametrize(
+    ("change", "state"),
+    [
+        ({"body": "Other words."}, "on"),
+        ({"effects": "[]"}, "on"),
+        ({"effects": "[commit.create, issue.close]"}, "widened"),
+        ({"effects": "[{kind: commit.create, branches: ['**']}]"}, "widened"),
+        ({"tools": "[provider.api.read]"}, "widened"),
+        ({"effect_scope": None}, "widened"),
+        ({"tools": "[]"}, "broken"),
+        ({"id": "renamed"}, "removed"),
+    ],
+)
+def test_it_asks_again_only_when_it_widens(bench, change, state):
+    first = {"effects": "[commit.create]", "effect_scope": "trigger", "trigger": NIGHTLY}
+    here = bench(task_text(**first))
+    here.remote.commit({PATH: task_text(**first | change)})
+    here.poll()
+    assert here.task().state == state
+    assert here.repository.schedules.exists() == (state == "on")
+
+    here.remote.commit({PATH: task_text(**first)})
+    here.poll()
+    assert here.task().state == ("off" if state == "removed" else "on")
+
+
+def test_an_admin_cannot_agree_to_what_they_were_not_shown(bench):
+    here = bench(task_text(), enable=False)
+    shown = here.task().spec.powers
+    here.remote.commit({PATH: task_text(effects="[issue.*]")})
+    here.poll()
+    with pytest.raises(GardenerError, match="changed while you were reading"):
+        task_enable(task=here.task(), powers=shown, by="admin")
+
+
+def test_a_schedule_fires_once_and_a_draft_never(bench, model, work):
+    here = bench(task_text(trigger=NIGHTLY), task_text(id="drafted", trigger=NIGHTLY, draft="true"))
+    for _ in range(2):
+        schedules_fire(timezone.now() + timezone.timedelta(days=3))
+    plan(model, step("note", "issue.comment.create", issueNumber=2, body="Hello"))
+    work()
+    assert [(run.title, run.state, run.started_by) for run in here.runs()] == [("Helper", "completed", "schedule")]
+    assert here.pending()[0].review.number is None
+    assert here.by_hand(key="drafted").state == "queued"
+
+
+def test_turning_a_task_off_stops_its_runs(bench):
+    here = bench(task_text())
+    here.by_hand(1)
+    task_disable(task=here.task(), by="admin")
+    assert [run.state for run in here.runs()] == ["stopped"]
+
+
+def test_from_the_command_line(bench, model, capsys):
+    here = bench(task_text(), enable=False, files={".github/workflows/gardener-helper.yml": "on: issues"})
+    call_command("tasks", "acme/widgets")
+    assert "may  issue.comment.create: Post a comment." in capsys.readouterr().out
+    with pytest.raises(GardenerError, match="a second time"):
+        call_command("tasks", "acme/widgets", "--enable=helper")
+    call_command("tasks", "acme/widgets", "--enable=helper", "--force")
+
+    plan(model, step("reply", "issue.comment.create", issueNumber=1, body="Which version?"))
+    call_command("run", "acme/widgets", "helper", "--issue=1", "--prompt=Be brief")
+    assert f"{here.pending()[0].pk}  pending  issue.comment.create" in capsys.readouterr().out
+    for arguments, message in [
+        (["nobody"], "It has: helper"),
+        (["helper", "--pull-request=1"], "works on one issue only"),
+        (["helper", "--issue=99"], "no issue #99"),
+        (["helper", "--prompt", "x" * 20_001], "20,001 characters"),
+    ]:
+        with pytest.raises(GardenerError, match=message):
+            call_command("run", "acme/widgets", *arguments)
