@@ -1,0 +1,177 @@
+"""Checks of the installation, each saying how to fix what it finds. None of them changes anything on GitHub."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from email.utils import parsedate_to_datetime
+from typing import Literal
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.dateparse import parse_datetime
+
+from approvals.sandbox.choice import sandbox_find
+from approvals.sandbox.network import network_require
+from gardener.accounts.model_key import KeyUnchecked, model_key_check
+from gardener.runs.work import workers_alive
+from memory.errors import GardenerError
+from memory.models import Instance, Repository
+from memory.tracker.checkout import Checkout
+from memory.tracker.client import Reader, Response
+from memory.tracker.errors import Gone, RateLimited, Refused, Unavailable
+from memory.tracker.github_app import AppClient
+
+# A sync overlaps the last one by a minute, and an App's signature is dated a minute back.
+CLOCK_TOLERANCE = timedelta(seconds=45)
+EXPIRY_NOTICE = timedelta(days=14)
+TOKEN_NEEDS = "Give the token read and write access to Issues, and read access to Contents and Pull requests."
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    state: Literal["ok", "warning", "failed"]
+    text: str
+    fix: str = ""
+
+
+def findings(repositories: Iterable[Repository]) -> Iterator[Finding]:
+    yield from _machine()
+    yield _model_key()
+    if not (repositories := list(repositories)):
+        yield Finding("token", "warning", "No repository is connected.", "Use Settings, or: gardener add OWNER/NAME")
+    for repository in repositories:
+        yield from _repository(repository)
+    clocks = {repository.api_url: repository for repository in repositories}
+    yield from map(_clock, clocks.values())
+    if not clocks:
+        yield Finding("clock", "warning", "Not checked: it is compared with GitHub's.", "Connect a repository.")
+
+
+def _machine() -> Iterator[Finding]:
+    if not shutil.which("git"):
+        yield Finding("git", "failed", "git is not installed.", "Run: sudo apt install git")
+    if workers_alive().exists():
+        yield Finding("workers", "ok", "A worker is running.")
+    else:
+        yield Finding("workers", "warning", "None is running, so nothing is polled or scheduled.", "Run: gardener serve")
+    sandbox = _sandbox("sandbox", "")
+    yield sandbox
+    if sandbox.state == "ok" and sandbox_find().name == "bubblewrap":
+        try:
+            network_require()
+        except GardenerError as error:
+            yield Finding("sandbox network", "warning", "Dependencies cannot be installed for checks.", str(error))
+
+
+def _sandbox(subject: str, image: str) -> Finding:
+    try:
+        return Finding(subject, "ok", f"A command ran in {sandbox_find(image=image).name}.")
+    except GardenerError as error:
+        problem, _, fix = str(error).partition(". ")
+        return Finding(subject, "failed", f"{problem}.", fix)
+
+
+def _model_key() -> Finding:
+    try:
+        if not (key := Instance.get().model_key):
+            fix = "To use Claude, add a key in Settings or set ANTHROPIC_API_KEY."
+            return Finding("model key", "warning", "None is set, so the rules analyst triages.", fix)
+        model_key_check(key)
+    except KeyUnchecked as error:
+        return Finding("model key", "warning", str(error), "Check the network and ANTHROPIC_BASE_URL.")
+    except GardenerError as error:
+        return Finding("model key", "failed", str(error), "Set the key in Settings, and the model with GARDENER_MODEL.")
+    return Finding("model key", "ok", f"Accepted, with {', '.join(sorted(set(settings.MODELS.values())))}.")
+
+
+def _repository(repository: Repository) -> Iterator[Finding]:
+    subject = f"{repository} token"
+    try:
+        github = Reader(repository)
+        about = github.fetch(repository.path)
+        yield _token(subject, repository, about)
+        subject = f"{repository} permissions"
+        yield _permissions(subject, github, about)
+    except GardenerError as error:
+        yield Finding(subject, "failed", str(error), _github_fix(repository, error))
+        return
+    yield _code(repository)
+    if repository.sandbox_image:
+        yield _sandbox(f"{repository} sandbox", repository.sandbox_image)
+
+
+def _github_fix(repository: Repository, error: GardenerError) -> str:
+    if isinstance(error, RateLimited):
+        return "Wait until then, or give Gardener a token or App that nothing else uses."
+    if isinstance(error, Unavailable):
+        return f"Check that this machine can reach {repository.api_url}, and try again."
+    if isinstance(error, Gone):
+        return "Connect it by its new name."
+    if repository.app:
+        return f"Check the App at {repository.app.html_url}, or connect with a token."
+    return f"Replace it in the repository's settings, or run with a new GITHUB_TOKEN: gardener add {repository}"
+
+
+def _token(subject: str, repository: Repository, about: Response) -> Finding:
+    stamp = about.headers.get("github-authentication-token-expiration", "").replace(" UTC", "Z")
+    expires = None if repository.app else parse_datetime(stamp)
+    if expires and expires - timezone.now() < EXPIRY_NOTICE:
+        return Finding(subject, "warning", f"It expires on {expires:%Y-%m-%d}.", "Replace it in Settings before then.")
+    return Finding(subject, "ok", f"GitHub accepts it; cards are posted as {repository.login}.")
+
+
+def _permissions(subject: str, github: Reader, about: Response) -> Finding:
+    repository = github.repository
+    if about.data.get("archived") or not about.data.get("has_issues", True):
+        return Finding(subject, "failed", "It is archived or has issues off.", "Change that in its settings on GitHub.")
+    if repository.app:
+        granted = AppClient(repository.app).installation(repository)["permissions"]
+        if granted.get("issues") == "write" and "contents" in granted:
+            return Finding(subject, "ok", "The App may write issues and read the code.")
+        fix = "In the App's settings on GitHub, grant both, then accept the change on the installation."
+        return Finding(subject, "failed", "The App must be able to write Issues and read Contents.", fix)
+    rights = about.data.get("permissions") or {}
+    if not (rights.get("push") or rights.get("triage")):
+        fix = f"Give {repository.login} the write role on GitHub, or use a maintainer's token."
+        return Finding(subject, "failed", f"{repository.login} cannot label or close issues.", fix)
+    try:
+        github.get(f"{repository.path}/issues", per_page=1)
+    except Refused:
+        return Finding(subject, "failed", "The token cannot read issues.", TOKEN_NEEDS)
+    return _scopes(subject, repository, about.headers.get("x-oauth-scopes"), pushes=bool(rights.get("push")))
+
+
+def _scopes(subject: str, repository: Repository, header: str | None, *, pushes: bool) -> Finding:
+    enough = ["repo"] if repository.private else ["public_repo", "repo"]
+    if header is not None and not set(enough) & set(header.replace(",", " ").split()):
+        return Finding(subject, "failed", "The token's scopes allow no writing.", f"Add the {enough[0]} scope to it.")
+    if not pushes:
+        text = f"{repository.login} has the triage role, to which GitHub does not say who else can write."
+        return Finding(subject, "warning", text, "Give it the write role.")
+    unseen = " GitHub does not show a fine-grained token's own rights: it needs to write Issues." if header is None else ""
+    return Finding(subject, "ok", f"{repository.login} has write access.{unseen}")
+
+
+def _code(repository: Repository) -> Finding:
+    try:
+        head = Checkout(repository).fetch()
+    except (GardenerError, OSError) as error:
+        return Finding(f"{repository} code", "failed", str(error), "Give the token or App read access to Contents.")
+    return Finding(f"{repository} code", "ok", f"Fetched {repository.default_branch} at {head[:10] or 'no commit'}.")
+
+
+def _clock(repository: Repository) -> Finding:
+    """Without a credential, since a wrong clock is one reason that GitHub rejects an App's."""
+    import requests
+
+    try:
+        answer = requests.get(f"{repository.api_url}/rate_limit", timeout=settings.GITHUB_TIMEOUT_SECONDS)
+        drift = timezone.now() - parsedate_to_datetime(answer.headers.get("date", ""))
+    except (requests.RequestException, ValueError, TypeError):
+        return Finding("clock", "warning", f"Not checked: {repository.api_url} gave no time.", "Check the network.")
+    if abs(drift) <= CLOCK_TOLERANCE:
+        return Finding("clock", "ok", "It agrees with GitHub's.")
+    text = f"It is {abs(drift).total_seconds():,.0f} s {'ahead of' if drift > timedelta() else 'behind'} GitHub's."
+    return Finding("clock", "failed", text, "Switch on network time: sudo timedatectl set-ntp true")

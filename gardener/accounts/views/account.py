@@ -1,0 +1,38 @@
+"""A person's own account."""
+
+from allauth.socialaccount.models import SocialAccount
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from gardener.accounts.access import user_of
+from gardener.accounts.forms import posted
+from gardener.accounts.forms.people import PasswordForm
+from gardener.accounts.fresh import fresh_require
+from gardener.accounts.models import SignInClient
+from gardener.accounts.pushers import github_disconnect
+from gardener.accounts.views.github import github_visit
+from memory.db import writing
+
+
+def account(request: HttpRequest) -> HttpResponse:
+    fresh_require(request)
+    user = user_of(request)
+    identity = SocialAccount.objects.filter(user=user).first()
+    form = PasswordForm(posted(request, "password"), user=user)
+    if form.is_valid():
+        user.set_password(form.cleaned_data["password"])
+        with writing():
+            user.save(update_fields=["password"])
+        update_session_auth_hash(request, user)
+        messages.success(request, "Password saved. Your other browsers are signed out.")
+        return redirect("accounts:account")
+    if posted(request, "connect") and not identity:
+        return github_visit(request, process="connect", then=reverse("accounts:account"))
+    if posted(request, "disconnect") and user.has_usable_password():
+        github_disconnect(user=user)
+        return redirect("accounts:account")
+    context = {"form": form, "identity": identity, "github": SignInClient.objects.exists()}
+    return render(request, "accounts/account.html", context)

@@ -1,0 +1,107 @@
+"""One repository's settings, for its admins."""
+
+from contextlib import suppress
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from approvals.sandbox.project import Project
+from gardener.accounts.access import repository_or_404, user_of
+from gardener.accounts.connecting import index_start
+from gardener.accounts.forms import errors_shown, posted
+from gardener.accounts.forms.people import InvitationForm, RoleForm
+from gardener.accounts.forms.setup import CadenceForm, ScriptsForm, TokenForm
+from gardener.accounts.fresh import fresh_require
+from gardener.accounts.links import admins, invitation_create
+from gardener.accounts.members import member_remove, member_set
+from gardener.accounts.views import chosen, refusal_shown
+from gardener.sweeps.cadence import cadence_set
+from memory.db import writing
+from memory.errors import GardenerError
+from memory.models import Repository, Role
+from memory.tracker.checkout import Checkout
+from memory.tracker.sync import repository_connect
+
+
+def _scripts_form(request: HttpRequest, repository: Repository) -> ScriptsForm:
+    form = ScriptsForm(posted(request, "scripts"), initial=vars(repository))
+    checkout = Checkout(repository)
+    with suppress(GardenerError):
+        if repository.head and checkout.resolve(repository.head):
+            suggested = Project(checkout, repository.head).setup_suggest()
+            form.fields["setup_command"].widget.attrs["placeholder"] = suggested
+    return form
+
+
+def general(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = repository_or_404(request, pk, Role.ADMIN)
+    weekly = repository.schedules.filter(key=WEEKLY).values("cron", "zone").first()
+    times = weekly or {"cron": DEFAULT_CRON, "zone": "UTC"}
+    cadence = CadenceForm(posted(request, "cadence"), initial={"cadence": repository.cadence, **times})
+    scripts = _scripts_form(request, repository)
+    if cadence.is_valid():
+        with errors_shown(cadence):
+            cadence_set(repository=repository, **cadence.cleaned_data)
+            return _saved(request, repository, "Cadence saved.")
+    elif scripts.is_valid():
+        with writing():
+            repository.store(**scripts.cleaned_data)
+        return _saved(request, repository, "Script settings saved.")
+    elif posted(request, "index"):
+        index_start(repository=repository, started_by=user_of(request).username)
+        return _saved(request, repository, "Indexing has started.")
+    return render(request, "accounts/repository.html", {"repository": repository, "cadence": cadence, "scripts": scripts})
+
+
+def _saved(request: HttpRequest, repository: Repository, message: str) -> HttpResponse:
+    messages.success(request, message)
+    return redirect("accounts:repository", repository.pk)
+
+
+def token(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = repository_or_404(request, pk, Role.ADMIN)
+    fresh_require(request)
+    form = TokenForm(posted(request))
+    if form.is_valid():
+        with errors_shown(form):
+            repository = repository_connect(full_name=repository.full_name, token=form.cleaned_data["token"])
+            index_start(repository=repository, started_by=user_of(request).username)
+            return _saved(request, repository, f"Token saved. Cards are posted as {repository.login}.")
+    return render(request, "accounts/token.html", {"repository": repository, "form": form})
+
+
+def members(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = repository_or_404(request, pk, Role.ADMIN)
+    fresh_require(request)
+    form, link = InvitationForm(posted(request, "invite")), ""
+    if form.is_valid():
+        link = invitation_create(repository=repository, invited_by=user_of(request), **form.cleaned_data)
+        form = InvitationForm()
+    elif request.method == "POST" and not form.is_bound:
+        with refusal_shown(request):
+            _members_change(request, repository)
+        return redirect("accounts:members", pk)
+    context = {
+        "repository": repository,
+        "form": form,
+        "link": link,
+        "roles": Role.choices,
+        "admins": admins(),
+        "members": repository.members.filter(user__is_superuser=False).select_related("user").order_by("user__username"),
+        "invitations": repository.invitations.filter(expires_at__gt=timezone.now()).order_by("pk"),
+    }
+    return render(request, "accounts/members.html", context)
+
+
+def _members_change(request: HttpRequest, repository: Repository) -> None:
+    if posted(request, "withdraw"):
+        with writing():
+            chosen(request, repository.invitations.all()).delete()
+    elif posted(request, "remove"):
+        member_remove(member=chosen(request, repository.members.all()), by=user_of(request))
+    elif (form := RoleForm(posted(request, "role"))).is_valid():
+        user = chosen(request, repository.members.all()).user
+        member_set(repository=repository, user=user, role=form.cleaned_data["role"], by=user_of(request))
+        messages.success(request, f"Saved the role of {user.username}.")
