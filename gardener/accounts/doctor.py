@@ -55,7 +55,9 @@ def _machine() -> Iterator[Finding]:
     if workers_alive().exists():
         yield Finding("workers", "ok", "A worker is running.")
     else:
-        yield Finding("workers", "warning", "None is running, so nothing is polled or scheduled.", "Run: gardener serve")
+        yield Finding(
+            "workers", "warning", "None is running, so nothing is polled or scheduled.", "Run: gardener serve"
+        )
     sandbox = _sandbox("sandbox", "")
     yield sandbox
     if sandbox.state == "ok" and sandbox_find().name == "bubblewrap":
@@ -150,7 +152,9 @@ def _scopes(subject: str, repository: Repository, header: str | None, *, pushes:
     if not pushes:
         text = f"{repository.login} has the triage role, to which GitHub does not say who else can write."
         return Finding(subject, "warning", text, "Give it the write role.")
-    unseen = " GitHub does not show a fine-grained token's own rights: it needs to write Issues." if header is None else ""
+    unseen = (
+        " GitHub does not show a fine-grained token's own rights: it needs to write Issues." if header is None else ""
+    )
     return Finding(subject, "ok", f"{repository.login} has write access.{unseen}")
 
 

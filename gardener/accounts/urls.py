@@ -20,7 +20,7 @@ pages = [
     path("settings/github/<int:pk>/", connect.app, name="app"),
     path("settings/repositories/<int:pk>/", repository.general, name="repository"),
     path("settings/repositories/<int:pk>/members/", repository.members, name="members"),
-    path("settings/repositories/<int:pk>/token/", repository.token, name="token"),
+    path("settings/repositories/<int:pk>/credentials/", repository.credentials, name="credentials"),
 ]
 
 # django-allauth looks its routes up by these names.

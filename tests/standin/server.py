@@ -150,7 +150,8 @@ class GitHub(StandIn):
         super().stop()
 
     def authenticate(self):
-        return None if g.custom and g.custom[0][1] else super().authenticate()
+        own = getattr(self.app.view_functions.get(request.endpoint), "authenticates", False)
+        return None if own or (g.custom and g.custom[0][1]) else super().authenticate()
 
     def _fault(self, method, pattern, times, applied, answer):
         self.faults.append(Fault(method, pattern, times, applied, answer))

@@ -4,15 +4,19 @@ from urllib.parse import urlsplit
 from django import forms
 from django.core.validators import RegexValidator
 
+from approvals.effects.messages import webhook_service
 from gardener.accounts.connecting import GITHUB, address_is_public
 from gardener.accounts.forms import Plain
 from gardener.address import LOOPBACK, host_of, origin_clean
+from memory.errors import GardenerError
 from memory.models import Repository
 
 
 def _secret(label: str, **options: Any) -> forms.CharField:
     """Never sent back to the browser."""
-    plain = RegexValidator(r"\A[!-~]+\Z", "That holds a space or another character that cannot be right. Copy it again.")
+    plain = RegexValidator(
+        r"\A[!-~]+\Z", "That holds a space or another character that cannot be right. Copy it again."
+    )
     widget = forms.PasswordInput({"autocomplete": "off"})
     return forms.CharField(label=label, max_length=1000, validators=[plain], widget=widget, **options)
 
@@ -59,6 +63,17 @@ class ContextForm(Plain, forms.Form):
 
 class TokenForm(Plain, forms.Form):
     token = _secret("Token", help_text="It is stored encrypted and never shown again.")
+
+
+class ChatForm(Plain, forms.Form):
+    url = _secret("Slack or Discord webhook address", help_text="It is stored encrypted and never shown again.")
+
+    def clean_url(self) -> str:
+        try:
+            webhook_service(self.cleaned_data["url"])
+        except GardenerError as error:
+            raise forms.ValidationError(str(error)) from None
+        return str(self.cleaned_data["url"])
 
 
 class ConnectForm(TokenForm):

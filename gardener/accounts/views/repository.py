@@ -12,15 +12,16 @@ from gardener.accounts.access import repository_or_404, user_of
 from gardener.accounts.connecting import index_start
 from gardener.accounts.forms import errors_shown, posted
 from gardener.accounts.forms.people import InvitationForm, RoleForm
-from gardener.accounts.forms.setup import CadenceForm, ScriptsForm, TokenForm
+from gardener.accounts.forms.setup import CadenceForm, ChatForm, ScriptsForm, TokenForm
 from gardener.accounts.fresh import fresh_require
 from gardener.accounts.links import admins, invitation_create
 from gardener.accounts.members import member_remove, member_set
 from gardener.accounts.views import chosen, refusal_shown
-from gardener.sweeps.cadence import cadence_set
+from gardener.sweeps.cadence import WEEKLY_CRON, cadence_schedule, cadence_set
 from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import Repository, Role
+from memory.secrets import encrypt
 from memory.tracker.checkout import Checkout
 from memory.tracker.sync import repository_connect
 
@@ -37,8 +38,8 @@ def _scripts_form(request: HttpRequest, repository: Repository) -> ScriptsForm:
 
 def general(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk, Role.ADMIN)
-    weekly = repository.schedules.filter(key=WEEKLY).values("cron", "zone").first()
-    times = weekly or {"cron": DEFAULT_CRON, "zone": "UTC"}
+    weekly = cadence_schedule(repository)
+    times = {"cron": weekly.cron, "zone": weekly.zone} if weekly else {"cron": WEEKLY_CRON, "zone": "UTC"}
     cadence = CadenceForm(posted(request, "cadence"), initial={"cadence": repository.cadence, **times})
     scripts = _scripts_form(request, repository)
     if cadence.is_valid():
@@ -52,7 +53,9 @@ def general(request: HttpRequest, pk: int) -> HttpResponse:
     elif posted(request, "index"):
         index_start(repository=repository, started_by=user_of(request).username)
         return _saved(request, repository, "Indexing has started.")
-    return render(request, "accounts/repository.html", {"repository": repository, "cadence": cadence, "scripts": scripts})
+    return render(
+        request, "accounts/repository.html", {"repository": repository, "cadence": cadence, "scripts": scripts}
+    )
 
 
 def _saved(request: HttpRequest, repository: Repository, message: str) -> HttpResponse:
@@ -60,16 +63,21 @@ def _saved(request: HttpRequest, repository: Repository, message: str) -> HttpRe
     return redirect("accounts:repository", repository.pk)
 
 
-def token(request: HttpRequest, pk: int) -> HttpResponse:
+def credentials(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk, Role.ADMIN)
     fresh_require(request)
-    form = TokenForm(posted(request))
-    if form.is_valid():
-        with errors_shown(form):
-            repository = repository_connect(full_name=repository.full_name, token=form.cleaned_data["token"])
+    token, chat = TokenForm(posted(request, "token")), ChatForm(posted(request, "chat"))
+    if token.is_valid():
+        with errors_shown(token):
+            repository = repository_connect(full_name=repository.full_name, token=token.cleaned_data["token"])
             index_start(repository=repository, started_by=user_of(request).username)
             return _saved(request, repository, f"Token saved. Cards are posted as {repository.login}.")
-    return render(request, "accounts/token.html", {"repository": repository, "form": form})
+    elif chat.is_valid() or posted(request, "no-chat"):
+        url = chat.cleaned_data["url"] if chat.is_bound else ""
+        with writing():
+            repository.store(chat_webhook_encrypted=encrypt(url))
+        return _saved(request, repository, f"Chat webhook {'saved' if url else 'removed'}.")
+    return render(request, "accounts/credentials.html", {"repository": repository, "token": token, "chat": chat})
 
 
 def members(request: HttpRequest, pk: int) -> HttpResponse:
@@ -89,7 +97,9 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
         "link": link,
         "roles": Role.choices,
         "admins": admins(),
-        "members": repository.members.filter(user__is_superuser=False).select_related("user").order_by("user__username"),
+        "members": repository.members.filter(user__is_superuser=False)
+        .select_related("user")
+        .order_by("user__username"),
         "invitations": repository.invitations.filter(expires_at__gt=timezone.now()).order_by("pk"),
     }
     return render(request, "accounts/members.html", context)
