@@ -102,7 +102,7 @@ class AppForm(Plain, forms.Form):
     tasks = forms.BooleanField(
         label="Allow tasks as well as triage",
         required=False,
-        help_text="Adds write access to code, pull requests, discussions and checks. Every write still needs a card.",
+        help_text="Adds write access to code, pull requests, discussions, checks and Actions. Each write still needs a card.",
     )
     webhook = forms.BooleanField(
         label="GitHub can reach this site",
