@@ -21,7 +21,9 @@ from memory.tracker.sync import repository_save
 
 GITHUB = "https://github.com"
 TRIAGE_PERMISSIONS = {"metadata": "read", "issues": "write", "contents": "read", "pull_requests": "read"}
-TASK_PERMISSIONS = dict.fromkeys(("contents", "pull_requests", "discussions", "checks", "actions"), "write") | {"statuses": "read"}
+TASK_PERMISSIONS = dict.fromkeys(("contents", "pull_requests", "discussions", "checks", "actions"), "write") | {
+    "statuses": "read"
+}
 # GitHub refuses a manifest that asks for an event without the permission behind it.
 EVENTS = {
     "metadata": ["label", "repository"],

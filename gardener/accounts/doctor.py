@@ -17,6 +17,7 @@ from gardener.accounts.model_key import KeyUnchecked, model_key_check
 from gardener.runs.work import workers_alive
 from memory.errors import GardenerError
 from memory.models import Instance, Repository
+from memory.similar.embeddings import loader
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader, Response
 from memory.tracker.errors import Gone, RateLimited, Refused, Unavailable
@@ -39,6 +40,7 @@ class Finding:
 def findings(repositories: Iterable[Repository]) -> Iterator[Finding]:
     yield from _machine()
     yield _model_key()
+    yield _embedding_model()
     if not (repositories := list(repositories)):
         yield Finding("token", "warning", "No repository is connected.", "Use Settings, or: gardener add OWNER/NAME")
     for repository in repositories:
@@ -86,6 +88,13 @@ def _model_key() -> Finding:
     except GardenerError as error:
         return Finding("model key", "failed", str(error), "Set the key in Settings, and the model with GARDENER_MODEL.")
     return Finding("model key", "ok", f"Accepted, with {', '.join(sorted(set(settings.MODELS.values())))}.")
+
+
+def _embedding_model() -> Finding:
+    if loader().get(10):
+        return Finding("embedding model", "ok", "Loaded, so similar issues are found by meaning as well as by words.")
+    fix = "Let it download once, or set GARDENER_EMBEDDING_MODEL to a folder that holds it."
+    return Finding("embedding model", "warning", loader().problem, fix)
 
 
 def _repository(repository: Repository) -> Iterator[Finding]:
