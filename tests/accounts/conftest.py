@@ -20,7 +20,7 @@ def models_api(settings):
 
     class Models(BaseHTTPRequestHandler):
         def do_GET(self):
-            status = 401 if self.headers["x-api-key"] != "sk-ant-right" else 404 if "unknown" in self.path else 200
+            status = 401 if "sk-ant-right" not in str(self.headers) else 404 if "unknown" in self.path else 200
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.end_headers()

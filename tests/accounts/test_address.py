@@ -55,10 +55,10 @@ def serving(home, *options, **variables):
             server.terminate()
 
 
-def press(url, origin, **headers):
+def press(url, origin, username="admin", **headers):
     """Open the link and press its button. Cookies go by hand, as no client sends secure ones over plain HTTP."""
     page = requests.get(url, headers=headers)
-    form = {"username": "admin", "csrfmiddlewaretoken": re.search(r'token" value="(\w+)', page.text)[1]}
+    form = {"username": username, "csrfmiddlewaretoken": re.search(r'token" value="(\w+)', page.text)[1]}
     headers |= {"Origin": origin, "Cookie": page.headers["Set-Cookie"].partition(";")[0]}
     return requests.post(url, form, headers=headers, allow_redirects=False)
 
@@ -76,9 +76,9 @@ def test_behind_a_proxy_and_then_on_another_host_and_port(tmp_path):
         assert "no-store" in page.headers["Cache-Control"]
         assert requests.get(inside, headers={"Host": "rebound.example.org"}).status_code == 400
         assert press(inside, "https://other.example.org", **proxied).status_code == 403
-        # An invalid form, to pass the CSRF check without making the admin.
-        assert press(inside.replace("/link/", "/login/?"), public, **proxied).status_code == 200
-        assert press(inside.replace("/link/", "/login/?"), public).status_code == 200
+        # A reserved name passes the CSRF check without making the admin.
+        assert "is taken" in press(inside, public, "operator", **proxied).text
+        assert "is taken" in press(inside, public, "operator").text
 
     port, host = free_port(), "127.0.0.2" if sys.platform == "linux" else "localhost"
     with serving(tmp_path, "--port", port, "--host", host) as link:

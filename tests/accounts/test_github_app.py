@@ -43,7 +43,7 @@ def repository(transactional_db, admin_client, github, remote, work):
 
 def reply(repository):
     effect = effect_load("issue.comment.create", {"issueNumber": 1, "body": "Thank you."})
-    return card_compose(review=review_for(repository, 1), effect=effect, user=None)
+    return card_compose(review=review_for(repository, repository.issues.get()), effect=effect, user=None)
 
 
 def test_the_app_indexes_with_read_only_tokens_and_writes_only_when_applying(repository, github, remote, approve):

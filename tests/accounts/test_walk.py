@@ -18,8 +18,12 @@ from websockets.sync.client import connect as socket_connect
 from gardener.accounts.connecting import sign_in_client_set
 from gardener.accounts.links import link_create
 from gardener.desk.feeds import websocket_urlpatterns
+from gardener.notify.models import Destination
+from gardener.sweeps.models import Sweep
+from gardener.sweeps.services import sweep_start
 from gardener.triage.services import triage_start
 from memory.models import GitHubApp, Role
+from memory.rulings import guideline_add
 from tests.support.browser import session_key
 from tests.support.triage import LABELS, LIBRARY
 from tests.triage.reports import CRASH
@@ -67,7 +71,14 @@ def world(github, connect, work, approve, admin_user):
         people[role.name.lower()] = repository.members.create(user=User.objects.create_user(role.name), role=role).user
     sign_in_client_set(web_url=github.web_url, client_id="id", secret="secret")
     card = repository.cards.get(kind="issue.comment.create")
+    sweep = sweep_start(repository=repository, started_by="admin", scope="open")
+    work()
     names = {
+        "sweep": Sweep.objects.get(run=sweep).pk,
+        "ruling": repository.rulings.earliest("pk").pk,
+        "proof": repository.proofs.get().seal,
+        "guideline": guideline_add(repository=repository, text="Be brief about Quince.", author="admin").pk,
+        "destination": Destination.objects.create(repository=repository).pk,
         "repository": repository.pk,
         "run": run.pk,
         "card": card.pk,

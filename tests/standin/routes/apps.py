@@ -74,7 +74,6 @@ def signed():
 def installation(app):
     return shapes.links(g.origin, "access_tokens repositories html") | {
         "id": 70,
-        "account": shapes.user("acme"),
         "app_id": app.id,
         "app_slug": app.slug,
         "target_id": shapes.user_id("acme"),
@@ -83,7 +82,7 @@ def installation(app):
         "events": app.manifest.get("default_events", []),
         "repository_selection": "selected",
         **dict.fromkeys(("created_at", "updated_at"), THEN),
-        **dict.fromkeys(("single_file_name", "suspended_at", "suspended_by")),
+        **dict.fromkeys(("account", "single_file_name", "suspended_at", "suspended_by")),
     }
 
 
