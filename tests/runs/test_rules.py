@@ -22,6 +22,7 @@ from gardener.runs.services import run_start, run_stop
 from memory.tracker.sync import repository_sync
 
 FINAL = {"applied", "failed", "withdrawn"}
+faults = st.sampled_from(["502", "drop", "kill"])
 which = st.integers(0, 3)
 
 
@@ -79,10 +80,21 @@ def test_the_rules_hold(github, connect, monkeypatch, request):
         def reporter_edits(self):
             remote.edit(self.issue.number, body=f"Version {next(words)}")
 
-        @rule(fault=st.sampled_from(["none", "502", "drop", "kill"]), applied=st.booleans(), looks=which)
-        def deliver(self, fault, applied, looks):
-            for each in [fault] + ["none"] * looks:
-                self.outbox_step(each, applied)
+        @rule()
+        def deliver(self):
+            self.outbox_step("none", applied=False)
+
+        @rule(fault=faults)
+        def request_lost(self, fault):
+            self.outbox_step(fault, applied=False)
+
+        @rule(fault=faults)
+        def answer_lost(self, fault):
+            self.outbox_step(fault, applied=True)
+
+        def teardown(self):
+            self.deliver()
+            self.cards_keep_their_promises()
 
         def outbox_step(self, fault, applied):
             if not Card.objects.filter(due_at__isnull=False).exists() and (card := self.card(0, "pending")):
