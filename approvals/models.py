@@ -99,6 +99,17 @@ class Card(Leased):
         return effect_load(self.kind, self.payload)
 
     @property
+    def summary(self) -> str:
+        """The effect in a few words, naming its subject unless that is the review's own."""
+        words, named = self.effect.summary(), self.payload.get("subject") or self.payload
+        for field in ("issueNumber", "pullNumber", "discussionNumber", "number"):
+            if reference := self.references.get(f"/subject/{field}" if field == "number" else f"/{field}"):
+                return f"{words} (on the result of step {reference['step']})"
+            if field in named and named[field] != self.review.number:
+                return f"{words} (on #{named[field]})"
+        return words
+
+    @property
     def settled(self) -> bool:
         """Nothing more will happen to it. A denial that can still be undone is not yet settled."""
         return self.state not in OPEN_STATES and self.due_at is None

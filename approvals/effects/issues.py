@@ -76,6 +76,11 @@ class StateChange(OnIssue):
     reads_comments = True
     state: ClassVar[str]
 
+    def verify(self, subjects: Subjects) -> None:
+        # GitHub's route takes both, but leave to close issues is not leave to close pull requests.
+        if subjects.issue(self.issue_number).is_pull:
+            raise GardenerError(f"#{self.issue_number} is a pull request, not an issue.")
+
     def request(self, sending: Sending) -> Json:
         return {"state": self.state}
 
@@ -125,6 +130,7 @@ class Close(StateChange):
         return basis
 
     def verify(self, subjects: Subjects) -> None:
+        super().verify(subjects)
         if self.duplicate_of == self.issue_number:
             raise GardenerError("An issue cannot be a duplicate of itself.")
         if self.duplicate_of and subjects.issue(self.duplicate_of).state_reason == "duplicate":

@@ -78,3 +78,18 @@ def test_open_an_issue(remote, propose, once):
 def test_a_new_issue_creates_no_label(propose):
     with pytest.raises(GardenerError, match="no label “urgent”"):
         propose("issue.create", title="Follow up", body="Soon", labels=["urgent"])
+
+
+def test_closing_an_issue_cannot_close_a_pull_request(pull, propose):
+    with pytest.raises(GardenerError, match="is a pull request"):
+        propose("issue.close", issueNumber=pull.number)
+
+
+def test_a_card_names_a_subject_that_is_not_its_reviews(issue, propose):
+    card = propose("issue.label.add", issueNumber=1, label="bug")
+    assert card.summary == "Add label bug (on #1)"
+    card.review.number = 1
+    assert card.summary == "Add label bug"
+    supplied = {"/issueNumber": {"step": "new", "output": "issueNumber"}}
+    later = propose("issue.label.add", references=supplied, issueNumber=1, label="bug")
+    assert later.summary == "Add label bug (on the result of step new)"

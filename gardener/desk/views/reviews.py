@@ -73,7 +73,8 @@ def check(request: HttpRequest, repository: int) -> Answer:
 def _own(request: HttpRequest, issue: Issue, kind: str, *payloads: dict[str, object]) -> Answer:
     """A maintainer's own effects go out like any others: as cards, held so that they can be undone."""
     review, author = review_for(issue.repository, issue), user_of(request).get_username()
-    effects = [validated(effect_kinds()[kind], issue_number=issue.number, **payload) for payload in payloads]
+    subject = {"pull_number" if kind.startswith("pull_request.") else "issue_number": issue.number}
+    effects = [validated(effect_kinds()[kind], **subject, **payload) for payload in payloads]
     drafts = [card_draft(review=review, effect=effect, author=author, by_person=True) for effect in effects]
     with writing():
         for draft in drafts:
@@ -102,6 +103,8 @@ def label(request: HttpRequest, repository: int) -> Answer:
 @action
 def close(request: HttpRequest, repository: int) -> Answer:
     issue, reason = _issue(request, repository), request.POST.get("reason")
+    if issue.is_pull:
+        return _own(request, issue, "pull_request.update", {"state": "closed"})
     original = whole_number(request.POST.get("original", "").strip().removeprefix("#"))
     if reason == "duplicate" and not original:
         raise GardenerError("Give the number of the issue that this duplicates.")

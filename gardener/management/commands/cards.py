@@ -33,7 +33,7 @@ class Command(GardenerCommand):
 
     def show(self, card: Card) -> None:
         subject = f"{card.repository}#{card.review.number}" if card.review.number else card.repository
-        self.say(f"{card.pk}  {card.state}  {subject}  {card.effect.summary()}  (by {card.author})")
+        self.say(f"{card.pk}  {card.state}  {subject}  {card.summary}  (by {card.author})")
         lines = [card.reason] + [f"Changed on GitHub: {name}" for name in card.moved]
         if card.state == CardState.PENDING:
             for part in card.effect.parts(card.basis):
