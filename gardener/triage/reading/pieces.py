@@ -99,6 +99,8 @@ def _label(line: str) -> tuple[Role, bool]:
     if not bold and (len(match[1].split()) > 3 or match[1].endswith(".")):
         return Role.NONE, False
     role = _first(_HEADINGS, match[1])
+    if role is Role.VERSION and re.search(r"\d", match[1]):  # "With version 1.2:" introduces the example.
+        return Role.NONE, False
     if not bold and ":" not in match[0] and not re.match(r"(?i)expected|actual|steps|repro", line):
         return Role.NONE, False
     return role, alone and (bold or bool(role))
