@@ -16,7 +16,6 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect as socket_connect
 
 from gardener.accounts.connecting import sign_in_client_set
-from gardener.accounts.links import link_create
 from gardener.desk.feeds import websocket_urlpatterns
 from gardener.notify.models import Destination
 from gardener.sweeps.models import Sweep
@@ -24,7 +23,7 @@ from gardener.sweeps.services import sweep_start
 from gardener.triage.services import triage_start
 from memory.models import GitHubApp, Role
 from memory.rulings import guideline_add
-from tests.support.browser import session_key
+from tests.support.browser import ROOT, session_key
 from tests.support.triage import LABELS, LIBRARY
 from tests.triage.reports import CRASH
 
@@ -58,7 +57,9 @@ def routes(patterns, prefix=""):
 @pytest.fixture
 def world(github, connect, work, approve, admin_user):
     """A repository with one of everything, its members, and the approver of another."""
-    remote = github.repository("acme/hidden", {"shelf/__init__.py": LIBRARY}, labels=LABELS, private=True)
+    task = (ROOT / "gardener/tasks/starters/bug-intake/TASK.md").read_text()
+    files = {"shelf/__init__.py": LIBRARY, ".gardener/tasks/quince/TASK.md": task}
+    remote = github.repository("acme/hidden", files, labels=LABELS, private=True)
     for title in ("Quince crashes", "Quince crashes again"):
         remote.issue(title, CRASH, author="reporter")
     repository, other = connect(remote), connect(github.repository("acme/other"))
@@ -84,18 +85,19 @@ def world(github, connect, work, approve, admin_user):
         "card": card.pk,
         "review": card.review_id,
         "viewer": people["viewer"].pk,
-        "link": link_create().split("/")[-2],
+        "task": repository.tasks.get().pk,
         "app": GitHubApp.objects.create(github_id=1, slug="app", api_url=github.url).pk,
     }
-    return SimpleNamespace(names=names, people=people, repository=repository, sessions={})
+    sessions = {name: session_key(user) for name, user in people.items()}
+    clients = {token: Client(enforce_csrf_checks=not token, raise_request_exception=False) for token in (True, False)}
+    return SimpleNamespace(names=names, people=people, sessions=sessions, clients=clients)
 
 
-def ask(world, person, row, method, **options):
+def ask(world, person, row, method, *, token=True):
     """The answer, with `.writes`: the statements that it ran to change anything. They are rolled back."""
-    client = Client(raise_request_exception=False, **options)
+    client = world.clients[token]
+    client.cookies.clear()
     if person != "stranger":
-        if person not in world.sessions:
-            world.sessions[person] = session_key(world.people[person])
         client.cookies["sessionid"] = world.sessions[person]
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         response = client.get(row.path) if method == "GET" else client.post(row.path, parse_qs(row.form))
@@ -139,7 +141,7 @@ def test_every_route_has_a_row():
         def __missing__(self, name):
             return "1"
 
-    names = Anything(any="")
+    names = Anything(repository="1")
     known = {resolve(urlsplit(row.path).path).route for row in rows("GET", "POST", names=names)}
     assert set(routes(get_resolver().url_patterns)) - known == set(), "Add a row to tests/accounts/routes.txt."
     paths = [row.path[1:] for row in rows("SOCKET", names=names)]
@@ -156,7 +158,7 @@ def test_every_url(world):
                 response = ask(world, person, row, method)
                 where = f"{method} {row.path} as {person} ({response.status_code})"
                 found += [f"{where} {fault}" for fault in faults(row, person, method, response)]
-        forged = ask(world, "instance", row, "POST", enforce_csrf_checks=True)
+        forged = ask(world, "instance", row, "POST", token=False)
         if forged.status_code != 403 and not row.path.startswith(SIGNED_BY_GITHUB):
             found.append(f"POST {row.path} needs no CSRF token")
     assert not found, "\n".join(found)
