@@ -91,6 +91,8 @@ def _model_key() -> Finding:
 
 
 def _embedding_model() -> Finding:
+    if settings.EMBEDDING_MODEL == "off":
+        return Finding("embedding model", "ok", "Switched off, so similar issues are found by words alone.")
     if loader().get(10):
         return Finding("embedding model", "ok", "Loaded, so similar issues are found by meaning as well as by words.")
     fix = "Let it download once, or set GARDENER_EMBEDDING_MODEL to a folder that holds it."

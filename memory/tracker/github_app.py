@@ -8,8 +8,8 @@ from memory.secrets import decrypt
 from memory.tracker import errors
 from memory.tracker.client import Reader, Response
 
-# A token lasts an hour, so whoever is handed a remembered one has 40 minutes or more.
-READ_TOKEN_SECONDS = 20 * 60
+# A token lasts an hour, but installing the App again revokes it, and a long sync needs one with time left.
+READ_TOKEN_SECONDS = 5 * 60
 WRITE_ONLY = {"workflows"}
 
 _read_tokens: dict[tuple[str, str], tuple[float, str]] = {}

@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 from urllib.parse import urljoin
 
 import pytest
@@ -14,7 +13,7 @@ import requests
 
 from gardener.demo.sample import NAME, sample_create
 from gardener.demo.standin.state import Hub
-from tests.contract.description import tool_file
+from tests.contract.emulate import emulator_running
 from tests.support.browser import free_port
 from tests.support.installation import ROOT
 
@@ -38,7 +37,7 @@ class Emulator:
 
 @pytest.fixture
 def emulator():
-    port, (owner, name), people = free_port(), NAME.split("/"), ("maintainer", "reporter")
+    (owner, name), people = NAME.split("/"), ("maintainer", "reporter")
     seed = {
         "tokens": {f"{login}-token": {"login": login, "scopes": ["repo", "user"]} for login in people},
         "github": {
@@ -47,11 +46,8 @@ def emulator():
             "repos": [{"owner": owner, "name": name}],
         },
     }
-    script, api = Path(__file__).with_name("emulate.mjs"), tool_file("emulate/dist/api.js")
-    command = ["node", script, api, str(port), json.dumps(seed)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as node:
-        assert node.stdout.readline() == "ready\n"
-        yield Emulator(f"http://127.0.0.1:{port}")
+    with emulator_running(seed) as url:
+        yield Emulator(url)
 
 
 @pytest.fixture(scope="module")

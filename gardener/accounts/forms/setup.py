@@ -8,6 +8,7 @@ from approvals.effects.messages import webhook_service
 from gardener.accounts.connecting import GITHUB, address_is_public
 from gardener.accounts.forms import Plain
 from gardener.address import LOOPBACK, host_of, origin_clean
+from gardener.sweeps.cadence import COST_NOTE
 from memory.errors import GardenerError
 from memory.models import Repository
 
@@ -57,7 +58,7 @@ class ContextForm(Plain, forms.Form):
         max_length=20_000,
         required=False,
         widget=_text(6),
-        help_text="What Claude should know in every repository: your conventions, your audience. Leave secrets out.",
+        help_text="What Claude should know in every repository. Leave secrets out.",
     )
 
 
@@ -102,7 +103,7 @@ class AppForm(Plain, forms.Form):
     tasks = forms.BooleanField(
         label="Allow tasks as well as triage",
         required=False,
-        help_text="Adds write access to code, pull requests, discussions, checks and Actions. Each write still needs a card.",
+        help_text="Adds writing to code, pull requests, discussions, checks and Actions, each only through a card.",
     )
     webhook = forms.BooleanField(
         label="GitHub can reach this site",
@@ -128,7 +129,7 @@ class CadenceForm(Plain, forms.Form):
         label="Triage new and changed issues",
         choices=Repository.Cadence.choices,
         widget=forms.RadioSelect,
-        help_text="Gardener polls, so it needs no public address. With Claude, runs cost money.",
+        help_text=f"Gardener polls, so it needs no public address. {COST_NOTE}",
     )
     cron = forms.CharField(label="Weekly at", max_length=100, help_text="In cron form: 0 16 * * 1 is Monday at 16:00.")
     zone = forms.CharField(label="Time zone", max_length=64)
@@ -140,7 +141,7 @@ class ScriptsForm(Plain, forms.Form):
         max_length=10_000,
         required=False,
         widget=_text(3, spellcheck="false", **{"class": "mono"}),
-        help_text="Installs dependencies for checks, with network on, once you approve its card. Empty: suggested.",
+        help_text="Installs dependencies once you approve its card. Empty: Gardener suggests one.",
     )
     sandbox_image = forms.RegexField(
         r"\A[A-Za-z0-9][\w./:@-]*\Z",
