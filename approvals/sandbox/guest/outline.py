@@ -79,6 +79,15 @@ class Outline:
         for child in ast.iter_child_nodes(node):
             self.visit(child, one, function, passed or (opaque and child is not getattr(node, "func", None)))
 
+    def with_rest_of_line(self, started: set[int]) -> list[int]:
+        """Python announces a line once, however many statements follow its semicolons."""
+        ran = set(started)
+        for index in range(1, len(self.spans)):
+            (_, end), (start, _) = self.spans[index - 1 : index + 1]
+            if index - 1 in ran and end[0] == start[0] and end <= start:
+                ran.add(index)
+        return sorted(ran)
+
     def statement_at(self, line: int, column: int | None) -> int:
         """The innermost statement at a position. Before Python 3.11 only the line is known."""
         for index in reversed(range(len(self.spans))):

@@ -170,7 +170,9 @@ class Tracer:
             sys.settrace(self.on_call)
             exec(code, main.__dict__)
         except SystemExit as stop:
-            return not stop.code and self.outline.last in self.ran, stop
+            top = stop.__traceback__ and stop.__traceback__.tb_next
+            at_the_end = top is not None and self.statement(top.tb_frame, top.tb_lasti) >= self.outline.last
+            return at_the_end and not stop.code, stop
         except BaseException as error:
             return False, error
         finally:
@@ -205,7 +207,7 @@ def main() -> None:
         "system": f"{system.sysname} {system.machine}",
         "interpreter": f"Python {sys.version.split()[0]}",
         "statements": tracer.outline.statements,
-        "ran": sorted(tracer.ran),
+        "ran": tracer.outline.with_rest_of_line(tracer.ran | {statement for statement, _ in tracer.calls}),
         "calls": list(tracer.calls),
         "prints": tracer.prints,
         "errors": list(tracer.errors.values()),
