@@ -53,9 +53,11 @@ def text_attempt(repository: Repository, *, login: str, text: str, comment_id: o
 
 def event_attempt(repository: Repository, event: Event, *, at: datetime) -> Attempt | None:
     """The attempt that caused this event, if one did. Each accounts for one event of a kind."""
-    if not is_our_login(repository, event.sender.login):
-        return None
     action = event.name.rpartition(".")[2]
+    # Polling is not always told who edited or pushed, and then the text or the commit decides.
+    unsigned = event.at is not None and action in ("edited", "push", "synchronize")
+    if not (unsigned or is_our_login(repository, event.sender.login)):
+        return None
     if action in ("opened", "created", "submitted"):
         comment_id = event.comment_id if action == "created" else None
         if attempt := text_attempt(repository, login=event.sender.login, text=event.text, comment_id=comment_id):

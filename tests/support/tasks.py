@@ -11,6 +11,8 @@ SECRET = "a-test-secret"
 
 
 class Bench:
+    site = ""  # Set it to a running site's address to deliver webhooks over HTTP.
+
     def __init__(self, remote, repository, client):
         self.remote, self.repository, self.client = remote, repository, client
 
@@ -37,7 +39,12 @@ class Bench:
             "X-GitHub-Delivery": guid or str(uuid.uuid4()),
             "X-Hub-Signature-256": f"sha256={hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()}",
         }
-        return self.client.post(url or f"/webhooks/github/{self.repository.pk}/", body, content_type, headers=headers)
+        url = url or f"/webhooks/github/{self.repository.pk}/"
+        if self.site:
+            import requests
+
+            return requests.post(self.site + url, body, headers=headers | {"Content-Type": content_type}, timeout=30)
+        return self.client.post(url, body, content_type, headers=headers)
 
     def payload(self, action, *, by="maintainer", issue=None, comment=None, **more):
         from flask import g

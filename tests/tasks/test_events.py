@@ -157,6 +157,24 @@ def test_our_own_writes_start_nothing_but_the_same_logins_do(bench, model, work,
     ]
 
 
+def test_our_own_commits_and_edits_of_a_pull_request_start_nothing(bench, model, work, approve):
+    names = triggers("pull_request.edited", "pull_request.synchronize")
+    effects = "[pull_request.update, {kind: commit.create, branches: [topic]}]"
+    here = bench(task_text(triggers=names, effects=effects, tools="[repository.exec]"))
+    here.remote.commit({"a.txt": "a"}, branch="topic")
+    here.remote.pull("topic")
+    here.poll()
+    model.calls("edit_file", path="a.txt", new="b")
+    commit = step("commit", "commit.create", branch="topic", message="Change a")
+    plan(model, commit, step("retitle", "pull_request.update", pullNumber=3, title="Better"))
+    here.by_hand(3, kind="pull_request")
+    work()
+    approve(*here.pending())
+    here.poll()
+    ours = Delivery.objects.filter(attempt__isnull=False).values_list("name", flat=True)
+    assert sorted(ours) == ["pull_request.edited", "pull_request.synchronize", "push"] and len(here.runs()) == 1
+
+
 @pytest.mark.parametrize("webhooks", [True, False])
 def test_deleting_the_mention_stops_a_queued_run(bench, model, work, webhooks):
     here = bench(task_text(trigger=MENTION))

@@ -11,7 +11,7 @@ from gardener.tasks.formats.project import project_read
 from gardener.tasks.spec import Spec
 from gardener.tasks.vocabulary import EVENTS, KINDS, TOOLS
 from memory.errors import GardenerError
-from tests.tasks.files import SHARED, STARTERS, errors, needs_shared, read, spec, task_text
+from tests.tasks.files import ROOT, SHARED, STARTERS, errors, needs_shared, read, spec, task_text
 
 QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 
@@ -219,3 +219,8 @@ def test_the_cases_match():
     for row in rows:
         (file,) = project_read({"TASK.md": (cases / row["case"] / "TASK.md").read_bytes()})
         assert ("accepted" if file.spec else "refused") == row["expected"], row
+
+
+def test_the_manuals_example_is_valid():
+    example = (ROOT / "docs/tasks.md").read_text().split("```markdown\n")[1].split("```")[0]
+    assert read(example).spec.id == "docs-pointer"

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.core.management import call_command
 from django.utils import timezone
@@ -60,7 +62,7 @@ def test_an_admin_cannot_agree_to_what_they_were_not_shown(bench):
 def test_a_schedule_fires_once_and_a_draft_never(bench, model, work):
     here = bench(task_text(trigger=NIGHTLY), task_text(id="drafted", trigger=NIGHTLY, draft="true"))
     for _ in range(2):
-        schedules_fire(timezone.now() + timezone.timedelta(days=3))
+        schedules_fire(timezone.now() + timedelta(days=3))
     plan(model, step("note", "issue.comment.create", issueNumber=2, body="Hello"))
     work()
     assert [(run.title, run.state, run.started_by) for run in here.runs()] == [("Helper", "completed", "schedule")]

@@ -1,5 +1,6 @@
 """provider.api.read."""
 
+import base64
 import json
 from typing import Any
 
@@ -33,6 +34,8 @@ def api_read(github: Reader, asked: ApiRead) -> str:
         data = rest_trimmed(response.data, repository.full_name)
         if path.startswith("/user"):  # Asked about its own account, a token is told private things too.
             data = {key: value for key, value in data.items() if key in PUBLIC_USER}
+        if isinstance(data, dict) and data.get("encoding") == "base64":
+            data |= {"encoding": "text", "content": base64.b64decode(data["content"]).decode(errors="replace")}
         more = "\n[There is a next page.]" if response.next_url else ""
     _ours_show(repository, data)
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")) + more

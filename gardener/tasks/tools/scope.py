@@ -77,7 +77,8 @@ def rest_trimmed(value: Any, full_name: str) -> Any:
         return [rest_trimmed(item, full_name) for item in value]
     if not isinstance(value, dict):
         return value
-    home = value.get("repository_url") or (value.get("repository") or {}).get("url")
+    owner = value.get("repository")
+    home = value.get("repository_url") or (owner.get("url") if isinstance(owner, dict) else None)
     if home and not home.lower().endswith(f"/repos/{full_name.lower()}"):
         return {"omitted": "This belongs to another repository."}
     if "full_name" in value and value["full_name"].lower() != full_name.lower():
