@@ -1,0 +1,156 @@
+import pytest
+
+from approvals.cards import card_withdraw, review_update
+from approvals.models import Card
+from approvals.outbox import outbox_step
+from gardener.runs.models import Run
+from memory.models import Role
+from tests.triage.reports import CRASH, FALSE, VAGUE
+
+
+@pytest.fixture
+def decide(client):
+    def decide(action, *cards, **fields):
+        return client.post(f"/cards/{action}/", {"card": [card.pk for card in cards], **fields}).json()
+
+    return decide
+
+
+@pytest.fixture
+def cards(desk):
+    return desk.offer(*desk.issues("Help"), label="bug", reply="Thanks.")
+
+
+def test_an_approval_is_held_and_can_be_undone_until_it_leaves(desk, cards, decide, github):
+    decide("approve", *cards)
+    assert not outbox_step()
+    decide("undo", *cards)
+    desk.deliver()
+    assert (desk.states(), github.writes) == (["pending", "pending"], [])
+
+    decide("approve", *cards)
+    decide("approve", *cards)
+    desk.deliver()
+    assert "too late" in decide("undo", *cards)["error"]
+    assert (desk.states(), len(github.writes)) == (["applied", "applied"], 2)
+
+
+def test_only_the_named_cards_are_approved(desk, cards, decide):
+    assert decide("approve", cards[0])["stay"]
+    assert desk.states() == ["approved", "pending"]
+
+
+def test_a_review_that_changed_meanwhile_is_not_approved_in_part(desk, cards, decide):
+    card_withdraw(cards[1], reason="Answered on GitHub.")
+    assert "Answered on GitHub." in decide("approve", *cards)["error"]
+    assert desk.states() == ["pending", "withdrawn"]
+
+
+def test_many_reviews_at_once_means_labels_only(desk, cards, decide):
+    cards += desk.offer(*desk.issues("More"), label="bug", close=True)
+    assert "error" in decide("approve", *cards)
+    assert "error" in decide("approve-scripts", *cards)
+    decide("approve-labels", *cards)
+    assert desk.states() == ["approved", "pending", "approved", "pending"]
+
+
+def test_an_edit_is_posted_as_typed_and_a_refused_one_changes_nothing(desk, cards, decide, github):
+    for text in (" ", "x" * 70_000, "ghp_" + "a1B2c3" * 6):
+        assert "error" in decide("edit", cards[1], text=text)
+    assert desk.states() == ["pending", "pending"]
+    decide("edit", cards[1], text="Line one\r\nLine two")
+    desk.deliver()
+    [write] = github.writes
+    assert write.json["body"].startswith("Line one\nLine two\n")
+
+
+def test_a_denial_note_can_become_a_guideline(desk, cards, decide):
+    assert "error" in decide("deny", *cards, note="", guideline="on")
+    assert desk.states() == ["pending", "pending"]
+    decide("deny", *cards, note="No thanks in replies.", guideline="on")
+    assert desk.states() == ["denied", "denied"]
+    assert [(each.text, each.author) for each in desk.repository.guidelines.all()] == [
+        ("No thanks in replies.", "maintainer")
+    ]
+
+
+@pytest.mark.parametrize("index", [0, 1], ids=["label", "reply"])
+def test_revert_only_proposes_and_warns_of_emails(desk, cards, decide, github, index):
+    card = cards[index]
+    assert "error" in decide("revert", card)
+    decide("approve", card)
+    desk.deliver()
+    decide("revert", card)
+    assert "Emails" in decide("revert", card)["message"]
+    desk.deliver()
+    assert len(github.writes) == 1
+    decide("approve", Card.objects.get(by_person=True))
+    desk.deliver()
+    assert [write.method for write in github.writes] == ["POST", "DELETE"]
+
+
+def test_redraft_without_a_model_says_what_to_do_instead(desk, decide):
+    desk.tracker.file("It crashes", VAGUE)
+    assert "edit the reply yourself" in decide("redraft", *desk.tracker.replies(), instruction="Shorter")["error"]
+
+
+def test_a_maintainer_replies_labels_and_closes_without_leaving(desk, client):
+    issue = desk.remote.issue("Again", "x", author="reporter")
+    desk.issues("The original")
+    for action, fields in (("reply", {"text": " "}), ("label", {"label": "new"}), ("close", {"reason": "duplicate"})):
+        assert "error" in client.post(desk.url(action), {"key": 1, **fields}).json()
+    for _double_click in range(2):
+        client.post(desk.url("reply"), {"key": 1, "text": "See #2."})
+    client.post(desk.url("label"), {"key": 1, "label": ["bug", "duplicate"]})
+    client.post(desk.url("close"), {"key": 1, "reason": "duplicate", "original": "#2"})
+    assert not outbox_step()
+    desk.deliver()
+    assert (len(issue.comments), sorted(issue.labels), issue.state) == (1, ["bug", "duplicate"], "closed")
+
+
+def test_a_maintainers_own_check_gives_a_verdict(desk, client, decide):
+    desk.issues("first crashes")
+    check = {"key": 1, "language": "python", "script": "import shelf\r\nshelf.first([])", "symptom": "exception"}
+    assert "needs the exception" in client.post(desk.url("check"), check).json()["error"]
+    client.post(desk.url("check"), check | {"reported": "IndexError: list index out of range"})
+    desk.deliver()
+    assert decide("approve", *desk.tracker.pending("bash"))["stay"]
+    desk.deliver()
+    assert desk.tracker.record().proof.seal in client.get(desk.url(1)).text
+    assert desk.tracker.record().verdict == "reproduced"
+
+
+def test_scripts_are_shown_in_full_and_approved_together(desk, client, decide):
+    desk.tracker.file("first crashes", CRASH)
+    desk.tracker.file("half is wrong", FALSE)
+    response = client.get("/queue/scripts/")
+    assert "first([])" in response.text
+    decide("approve-scripts", *(face.card for face in response.context["faces"]))
+    assert desk.states() == ["approved", "approved"]
+
+
+def test_a_flag_waits_until_it_is_marked_as_seen(desk, client):
+    review_update(desk.review(*desk.issues("Leak")), attention="This may be a vulnerability.")
+    assert "This may be a vulnerability." in client.get("/queue/").text
+    client.post(desk.url("acknowledge"), {"key": 1})
+    assert "Nothing is waiting" in client.get("/queue/").text
+
+
+def test_stop_withdraws_the_cards_and_run_again_makes_new_ones(desk, client):
+    desk.tracker.file("first crashes", CRASH)
+    run = desk.tracker.run
+    assert "Stop it first" in client.post(f"/runs/{run.pk}/again/", follow=True).text
+    assert "Stopped by maintainer." in client.post(f"/runs/{run.pk}/stop/", follow=True).text
+    response = client.post(f"/runs/{run.pk}/again/")
+    desk.deliver()
+    assert response.url == f"/runs/{Run.objects.filter(kind='triage').latest('id').pk}/"
+    assert desk.states() == ["withdrawn", "pending"]
+
+
+def test_a_viewer_gets_no_buttons_and_cannot_decide(desk, cards, client):
+    desk.repository.members.update(role=Role.VIEWER)
+    text = client.get(desk.url(1)).text
+    assert "Thanks." in text
+    assert "/cards/approve/" not in text
+    assert client.post("/cards/approve/", {"card": cards[0].pk}).status_code == 403
+    assert client.post(desk.url("snooze"), {"key": 1, "days": 1}).status_code == 403

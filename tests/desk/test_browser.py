@@ -1,0 +1,236 @@
+"""The queue in Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from approvals.decisions import card_approve
+from gardener.runs.services import run_start, step_add
+from tests.support.browser import assert_accessible, eventually
+from tests.triage.reports import CRASH, FALSE
+
+LONG = "\n\n".join(f"Paragraph {number}." for number in range(45))
+
+
+def on_screen(page, title):
+    """Wait as a reader would: until the review is there and its cards have settled."""
+    expect(page.locator("#review-head h2")).to_have_text(title)
+    expect(page.locator(".card[data-pending]").first).to_be_visible()
+    expect(page.locator(".card[data-fresh]")).to_have_count(0)
+
+
+def test_twenty_mixed_reviews_are_cleared_by_keyboard_without_a_page_load(desk, approver, browse, github):
+    scripts = {"first crashes": CRASH, "half is wrong": FALSE, "double is wrong": FALSE.replace("half(8", "double(2")}
+    for title, body in scripts.items():
+        desk.tracker.file(title, body)
+    plans = [
+        ({"label": "bug"}, "a"),
+        ({"label": "question", "reply": "See the manual."}, "a"),
+        ({"reply": "Unwelcome."}, "d"),
+        ({"label": "duplicate", "reply": "Known.", "close": True}, "a"),
+        ({"reply": "Nearly right."}, "e"),
+        ({"label": "needs info"}, "s"),
+    ]
+    keys = dict.fromkeys(scripts, "a")
+    for number in desk.issues(*(f"Report {number}" for number in range(4, 21))):
+        cards, keys[f"Report {number}"] = plans[(number - 4) % len(plans)]
+        desk.offer(number, **cards)
+
+    page = browse(approver, "/")
+    page.evaluate("window.sameDocument = true")
+    presses = []
+
+    def press(key):
+        presses.append(key)
+        page.keyboard.press(key)
+
+    for title in page.locator(".entry b").all_inner_texts():
+        on_screen(page, title)
+        press(keys[title])
+        if keys[title] == "e":
+            page.keyboard.insert_text("Right. ")
+            press("Control+Enter")
+        if title in scripts:
+            expect(page.locator(".card[data-kind=bash][data-state=approved]")).to_be_visible()
+            desk.deliver()
+            expect(page.locator(".card[data-state=applied] .output")).to_be_visible()
+            on_screen(page, title)
+            press("a")
+            expect(page.locator("#toasts")).to_contain_text(re.compile(r"Approved [2-9]|more to read"))
+            if "more to read" in page.locator("#toasts").inner_text():
+                press("a")
+
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    assert len(keys) == 20
+    assert len(presses) <= 40, presses
+    assert page.evaluate("window.sameDocument")
+    desk.deliver()
+    posted = " ".join(write.json.get("body", "") for write in github.writes)
+    assert [posted.count(text) for text in ("See the manual.", "Known.", "Right. ", "Unwelcome.")] == [3, 3, 3, 0]
+    assert desk.states().count("pending") == 2  # snoozed
+
+
+def test_two_browsers_stay_in_step_and_an_edit_survives_new_cards_and_a_lost_connection(desk, approver, browse, github):
+    for number in desk.issues("One", "Two"):
+        desk.offer(number, reply="Draft.")
+    desk.issues("Urgent")
+    other, page = browse(approver, desk.url(2)), browse(approver, "/runs/")
+    sockets, reachable = [], [True]
+
+    def route(socket):
+        if reachable[0]:
+            socket.connect_to_server()
+        sockets.append(socket)
+
+    page.route_web_socket("**/live/**", route)
+    page.goto("/queue/")
+    on_screen(page, "One")
+    page.keyboard.press("e")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Half a th")
+
+    desk.offer(1, label="bug")
+    desk.offer(3, label="bug", priority=9)
+    for each in (page, other):
+        expect(each.locator(".entry b")).to_have_text(["Urgent", "One", "Two"])
+    expect(page.locator(".card")).to_have_count(2)
+    expect(page.locator("#arrivals")).to_have_text("1 new")
+    expect(page.locator(".entry [aria-current] b")).to_have_text("One")
+    page.keyboard.type("oug")
+
+    reachable[0] = False
+    page.context.set_offline(True)
+    sockets[-1].close(code=1001)
+    expect(page.locator("#connection")).to_have_text("Reconnecting…")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#toasts")).to_contain_text("cannot be reached")
+    on_screen(other, "Two")
+    other.keyboard.press("d")
+    expect(other.locator(".entry b")).to_have_text(["Urgent", "One"])
+    page.errors[:] = [error for error in page.errors if "ERR_INTERNET_DISCONNECTED" not in error]
+
+    page.context.set_offline(False)
+    reachable[0] = True
+    sockets[-1].close(code=1001)
+    expect(page.locator(".entry b")).to_have_text(["Urgent", "One"])
+    page.keyboard.type("ht.")
+    page.reload()
+    page.get_by_text("One", exact=True).first.click()
+    on_screen(page, "One")
+    page.get_by_role("button", name="Approve my edit").click()
+    expect(other.locator(".card[data-state=approved]")).to_be_visible()
+    desk.deliver()
+    assert [write.json["body"].split("\n")[0] for write in github.writes] == ["Half a thought."]
+
+
+def test_an_edit_is_neither_approved_past_nor_lost_to_someone_elses_decision(desk, approver, browse):
+    [card] = desk.offer(*desk.issues("One"), reply="Draft.")
+    page = browse(approver, "/")
+    on_screen(page, "One")
+    page.keyboard.press("e")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Mine")
+    page.keyboard.press("Escape")
+    page.keyboard.press("a")
+    expect(page.locator("#toasts")).to_contain_text("Approve or discard your edit")
+    card_approve(card=card, user=None, hold=60)
+    expect(page.get_by_text("no longer pending")).to_be_visible()
+    expect(page.get_by_label("Text to post")).to_have_value("Mine")
+
+
+def test_a_key_cannot_land_on_a_card_that_has_just_appeared(desk, approver, browse):
+    desk.offer(*desk.issues("One"), label="bug")
+    page = browse(approver, "/")
+    on_screen(page, "One")
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    desk.offer(1, reply="Surprise.")
+    eventually(lambda: page.clock.run_for(50) or page.locator(".card").count() == 2)
+    for key in "ad":
+        page.keyboard.press(key)
+    expect(page.locator("#toasts")).to_contain_text("just appeared")
+    assert desk.states() == ["pending", "pending"]
+
+
+def test_long_text_must_be_seen_and_undo_brings_the_review_back(desk, approver, browse):
+    desk.offer(desk.issues("Long", "Next")[0], reply=LONG)
+    desk.offer(2, label="bug")
+    page = browse(approver, "/")
+    on_screen(page, "Long")
+    page.keyboard.press("a")
+    expect(page.locator("#toasts")).to_contain_text("more to read")
+    expect(page.get_by_text("Paragraph 44.", exact=True)).to_be_in_viewport()
+    assert desk.states() == ["pending", "pending"]
+    page.keyboard.press("a")
+    on_screen(page, "Next")
+    page.keyboard.press("u")
+    on_screen(page, "Long")
+    assert list(desk.repository.cards.first().decisions.values_list("action", flat=True)) == ["approve", "undo"]
+
+
+def test_search_ticks_notes_and_switching_keys_off(desk, approver, browse):
+    for number in desk.issues("Apple", "Apricot", "Pear"):
+        desk.offer(number, label="bug", reply="Thanks.")
+    page = browse(approver, "/")
+    page.keyboard.press("/")
+    page.keyboard.type("ap")
+    expect(page.locator(".entry b")).to_have_text(["Apple", "Apricot"])
+    assert "q=ap" in page.url
+    for key in ("Enter", "X", "A"):
+        page.keyboard.press(key)
+    expect(page.locator("#toasts")).to_contain_text("Approved 2 cards")
+    assert desk.states() == ["approved", "pending", "approved", "pending", "pending", "pending"]
+
+    expect(page.locator(".card[data-pending]")).to_have_count(1)
+    on_screen(page, "Apple")
+    page.keyboard.press("n")
+    page.keyboard.type("Too curt\n")
+    on_screen(page, "Apricot")
+    assert desk.repository.cards.get(state="denied").note == "Too curt"
+
+    page.keyboard.press("?")
+    assert_accessible(page)
+    page.get_by_label("Use single-key shortcuts").uncheck()
+    page.keyboard.press("Escape")
+    page.keyboard.press("e")
+    expect(page.get_by_label("Text to post")).to_be_hidden()
+
+
+def test_on_a_phone_the_list_and_the_review_take_turns(desk, approver, browse):
+    for number in desk.issues("One", "Two"):
+        desk.offer(number, label="bug")
+    page = browse(approver, "/", width=390)
+    expect(page.locator("#review")).to_be_hidden()
+    page.get_by_role("link", name="One").click()
+    on_screen(page, "One")
+    page.locator("#review-bar").get_by_role("button", name="Approve").click()
+    on_screen(page, "Two")
+    page.go_back()
+    expect(page.locator(".entry b")).to_have_text(["Two"])
+    expect(page.locator("#review")).to_be_hidden()
+
+
+def test_a_run_page_follows_its_run(desk, approver, browse):
+    run = run_start(repository=desk.repository, kind="triage", title="A run")
+    step_add(run.pk, "output", "one\ntw")
+    page = browse(approver, f"/runs/{run.pk}/")
+    step_add(run.pk, "output", "o\n<b>three</b>\n")
+    step_add(run.pk, "tool", "def first", data={"name": "read_file", "input": {"path": "shelf.py"}})
+    expect(page.locator(".step")).to_contain_text("shelf.py")
+    assert page.locator(".output").all_text_contents() == ["one\ntwo\n<b>three</b>\n"]
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_role("button", name="Run again")).to_be_visible()
+
+
+@pytest.mark.parametrize("looks", [{"width": 1440}, {"width": 390, "dark": True}], ids=["wide-light", "phone-dark"])
+def test_every_page_is_accessible(desk, approver, browse, looks):
+    desk.tracker.file("first crashes", CRASH)
+    run = desk.tracker.run
+    card_approve(card=desk.tracker.pending("bash")[0], user=None)
+    desk.tracker.file("half is wrong " + "x" * 200, FALSE)
+    page = browse(approver, "/", **looks)
+    for path in ("/queue/", "/queue/scripts/", "/runs/", f"/runs/{run.pk}/", desk.url(2), desk.url(1)):
+        page.goto(path)
+        page.evaluate("document.querySelectorAll('[data-editor]').forEach(form => form.hidden = false)")
+        assert_accessible(page)

@@ -1,0 +1,88 @@
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from approvals.cards import card_draft, card_offer, review_for
+from approvals.effects.issues import CommentCreate
+from approvals.models import Review
+from memory.models import Repository
+from memory.rulings import ruling_record
+
+
+def listed(client, query=""):
+    return [entry.review.title for entry in client.get(f"/queue/list/?{query}").context["queue"].entries]
+
+
+def test_the_most_important_comes_first_and_then_the_longest_waiting(desk, client):
+    for number, priority in zip(desk.issues("old", "new", "urgent"), [0, 0, 9], strict=True):
+        desk.offer(number, label="bug", priority=priority)
+    assert listed(client) == ["urgent", "old", "new"]
+
+
+def test_filters_and_search_come_from_the_address(desk, client):
+    desk.issues("Crash on 100% load", "How do I start?")
+    desk.offer(1, label="bug")
+    desk.offer(2, reply="Like so.")
+    ruling_record(repository=desk.repository, number=1, decided_by="rules", kind="bug", inconclusive="Denied.")
+    for query in ("q=crash+LOAD", "q=%25", "q=%231", "verdict=inconclusive", "kind=bug", "card=issue.label.add"):
+        assert listed(client, query) == ["Crash on 100% load"], query
+    assert len(listed(client, "repository=ACME/shelf")) == 2
+    assert listed(client, "repository=acme/other") == listed(client, "verdict=reproduced") == []
+
+
+@pytest.mark.parametrize("path", ["/queue/", "/queue/scripts/", "/runs/"])
+def test_nonsense_in_the_address_is_harmless(client, path):
+    names = ["q", "tab", "page", "verdict", "kind", "card", "repository", "sweep", "before", "parent", "state"]
+    for value in ("\0", "9" * 30, "-1", "²", '"><script>'):
+        response = client.get(path, dict.fromkeys(names, value))
+        assert response.status_code == 200
+        assert '"><script>' not in response.text
+
+
+def test_another_repositorys_reviews_are_not_listed(desk, client):
+    other = Repository.objects.create(full_name="acme/private")
+    Review.objects.create(repository=other, key="1", number=1, title="Secret", waiting_since=timezone.now())
+    other.issues.create(number=1, title="Secret")
+    assert listed(client) == listed(client, "tab=unanswered") == listed(client, "repository=acme/private") == []
+
+
+def test_an_unanswered_issue_is_listed_without_cards_and_reading_it_stores_nothing(desk, client):
+    desk.remote.comment(desk.remote.issue("Answered", "x").number, "Yes.", author="maintainer")
+    desk.issues("Anyone?")
+    assert listed(client, "tab=unanswered") == ["Anyone?"]
+    assert "Write a reply" in client.get(desk.url(2)).text
+    assert not Review.objects.exists()
+    assert client.get(desk.url(3)).status_code == 404
+
+
+def test_a_snoozed_review_comes_back(desk, client):
+    desk.offer(*desk.issues("Later"), label="bug")
+    client.post(desk.url("snooze"), {"key": 1, "days": 1})
+    assert (listed(client), listed(client, "tab=unanswered"), listed(client, "tab=snoozed")) == ([], [], ["Later"])
+    Review.objects.update(snoozed_until=timezone.now())
+    assert (listed(client), listed(client, "tab=snoozed")) == (["Later"], [])
+
+
+def test_a_review_needs_no_issue(desk, client):
+    review = review_for(desk.repository, "weekly/report", title="The weekly report")
+    effect = CommentCreate(issue_number=desk.issues("Log")[0], body="All is well.")
+    card_offer(card_draft(review=review, effect=effect, author="claude"))
+    assert "All is well." in client.get(re.search(r"/queue/reviews/\d+/", client.get("/queue/list/").text)[0]).text
+
+
+def test_the_number_of_queries_does_not_grow(desk, client):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            client.get("/queue/")
+        return len(captured)
+
+    first, *rest = desk.issues(*"abcdefgh")
+    desk.offer(first, label="bug")
+    few = queries()
+    desk.offer(first, label="question", reply="Hello", close=True)
+    for number in rest:
+        desk.offer(number, label="bug", reply="Hello")
+    assert queries() == few
