@@ -114,7 +114,14 @@ def faces_of(cards: QuerySet[Card]) -> list[Face]:
     ended = [pk for pk, face in faces.items() if face.card.effect.command and face.card.settled]
     for pk, output in _outputs(ended).items():
         faces[pk].output = output
-    return sorted(faces.values(), key=lambda face: face.id)
+    return _ordered(faces.values())
+
+
+def _ordered(faces: Iterable[Face]) -> list[Face]:
+    """As proposed, except that a run's labels follow its texts, which are what must be on screen."""
+    faces = sorted(faces, key=lambda face: face.id)
+    firsts = {face.run_id: face.id for face in reversed(faces) if face.run_id}
+    return sorted(faces, key=lambda face: (firsts.get(face.run_id or 0, face.id), face.label and not face.card.plan))
 
 
 def _outputs(cards: Iterable[int]) -> dict[int, str]:

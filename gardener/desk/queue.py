@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -12,12 +12,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from approvals.models import Card, CardState, Review
+from gardener.runs.models import BUSY_STATES, Run, RunState
 from memory.db import storable
 from memory.models import Issue, Repository, Ruling
 
 Row = TypeVar("Row", bound=Model)
 TABS = ("waiting", "unanswered", "snoozed", "done")
 PAGE = 40
+RUNS_LOOKED_AT = 30
 # Counting further would make the page slower as the queue grows, and tell nobody anything more.
 MOST_COUNTED = 999
 LABEL_KINDS = ("issue.label.add", "issue.label.remove")
@@ -81,7 +83,7 @@ class Entry:
         labels = [card for card in self.cards if card.kind == "issue.label.add"]
         words = [card.effect.summary() for card in self.cards if len(labels) < 2 or card not in labels]
         words += [f"Add {len(labels)} labels"] * (len(labels) > 1)
-        return self.review.attention or ", ".join(words)
+        return self.review.attention or " · ".join(words)
 
 
 @dataclass
@@ -147,6 +149,25 @@ class Queue:
         counts = {tab: self.rows(tab).values("pk")[: MOST_COUNTED + 1].count() for tab in TABS[:2]}
         shown = {tab: f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "") for tab, count in counts.items()}
         return {tab: shown.get(tab, "") for tab in TABS}
+
+    @cached_property
+    def _latest_runs(self) -> list[Run]:
+        """The newest run about each subject, among the last few."""
+        runs = within(
+            Run.objects.only("repository", "kind", "number", "state", "summary", "created_at"), [*self.chosen]
+        )
+        newest = reversed(list(runs.order_by("-id")[:RUNS_LOOKED_AT]))
+        return list({(run.repository_id, run.kind, run.number): run for run in newest}.values())
+
+    @property
+    def busy(self) -> int:
+        return sum(run.state in BUSY_STATES for run in self._latest_runs)
+
+    @property
+    def failed(self) -> list[Run]:
+        """Failed runs leave no card, so without these a broken set-up would look like an empty queue."""
+        since = timezone.now() - timedelta(days=1)
+        return [run for run in self._latest_runs if run.state == RunState.FAILED and run.created_at > since]
 
     @cached_property
     def _found(self) -> list[Review | Issue]:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from approvals.models import Card, Review
 from gardener.desk.faces import Face, faces_of
 from gardener.desk.queue import entry_id, review_unsaved, review_url
+from gardener.runs.claude import model_configured
 from gardener.runs.models import BUSY_STATES, Run, RunCard, RunState
 from gardener.triage.models import Triage
 from memory.models import Comment, Guideline, Issue, Repository, Ruling
@@ -56,6 +57,10 @@ class ReviewPage:
     @property
     def comments_elsewhere(self) -> int:
         return max(0, self.issue.comment_count - len(self.comments)) if self.issue else 0
+
+    @cached_property
+    def can_redraft(self) -> bool:
+        return model_configured()
 
     @property
     def labels_unused(self) -> list[str]:

@@ -16,8 +16,10 @@ function replace(old, fresh) {
   const twin = (element) => (element?.id ? fresh.querySelector(`#${CSS.escape(element.id)}`) : null);
   for (const details of old.querySelectorAll("details[id][open]")) twin(details)?.setAttribute("open", "");
   for (const form of old.querySelectorAll("form[id]:not([hidden])")) twin(form)?.removeAttribute("hidden");
-  for (const field of old.querySelectorAll("[data-draft]")) {
-    if (field.value !== field.defaultValue) twin(field)?.replaceWith(field);
+  for (const field of old.querySelectorAll("textarea[id], input[id]")) {
+    if (field.value === field.defaultValue || !twin(field)) continue;
+    twin(field).replaceWith(field);
+    field.closest("details")?.setAttribute("open", "");
   }
   old.replaceWith(fresh);
   (twin(focused) ?? focused)?.focus({ preventScroll: true });

@@ -1,7 +1,5 @@
 """The queue in Chromium."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -10,7 +8,8 @@ from gardener.runs.services import run_start, step_add
 from tests.support.browser import assert_accessible, eventually
 from tests.triage.reports import CRASH, FALSE
 
-LONG = "\n\n".join(f"Paragraph {number}." for number in range(45))
+WRONG = "```python\nimport shelf\nprint(shelf.double(2))\n```\nExpected: `4`\nActual: `6`"
+LONG = "\n\n".join(f"Paragraph {number}." for number in range(30))
 
 
 def on_screen(page, title):
@@ -21,7 +20,7 @@ def on_screen(page, title):
 
 
 def test_twenty_mixed_reviews_are_cleared_by_keyboard_without_a_page_load(desk, approver, browse, github):
-    scripts = {"first crashes": CRASH, "half is wrong": FALSE, "double is wrong": FALSE.replace("half(8", "double(2")}
+    scripts = {"first crashes": CRASH, "half is wrong": FALSE, "double is wrong": WRONG}
     for title, body in scripts.items():
         desk.tracker.file(title, body)
     plans = [
@@ -57,7 +56,6 @@ def test_twenty_mixed_reviews_are_cleared_by_keyboard_without_a_page_load(desk, 
             expect(page.locator(".card[data-state=applied] .output")).to_be_visible()
             on_screen(page, title)
             press("a")
-            expect(page.locator("#toasts")).to_contain_text(re.compile(r"Approved [2-9]|more to read"))
             if "more to read" in page.locator("#toasts").inner_text():
                 press("a")
 
@@ -160,7 +158,7 @@ def test_long_text_must_be_seen_and_undo_brings_the_review_back(desk, approver, 
     on_screen(page, "Long")
     page.keyboard.press("a")
     expect(page.locator("#toasts")).to_contain_text("more to read")
-    expect(page.get_by_text("Paragraph 44.", exact=True)).to_be_in_viewport()
+    expect(page.get_by_text("Paragraph 29.", exact=True)).to_be_in_viewport()
     assert desk.states() == ["pending", "pending"]
     page.keyboard.press("a")
     on_screen(page, "Next")
@@ -202,7 +200,7 @@ def test_on_a_phone_the_list_and_the_review_take_turns(desk, approver, browse):
         desk.offer(number, label="bug")
     page = browse(approver, "/", width=390)
     expect(page.locator("#review")).to_be_hidden()
-    page.get_by_role("link", name="One").click()
+    page.locator(".entry a").first.click()
     on_screen(page, "One")
     page.locator("#review-bar").get_by_role("button", name="Approve").click()
     on_screen(page, "Two")

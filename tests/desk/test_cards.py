@@ -32,7 +32,14 @@ def test_a_script_shows_its_author_commit_limits_and_invisible_characters(desk, 
     desk.tracker.file("first crashes", CRASH.replace("import shelf", "import shelf  # fine\u202e"))
     [card] = desk.tracker.pending("bash")
     text = shown(client, desk)
-    for expected in ("reporter's script", card.payload["revision"][:7], "no network", "at most 60 s", "U+202E", "rules"):
+    for expected in (
+        "reporter's script",
+        card.payload["revision"][:7],
+        "no network",
+        "at most 60 s",
+        "U+202E",
+        "rules",
+    ):
         assert expected in text
 
 

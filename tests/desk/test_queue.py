@@ -86,3 +86,14 @@ def test_the_number_of_queries_does_not_grow(desk, client):
     for number in rest:
         desk.offer(number, label="bug", reply="Hello")
     assert queries() == few
+
+
+def test_a_broken_set_up_does_not_look_like_an_empty_queue(desk, client):
+    desk.repository.store(sync_error="GitHub refused the token.")
+    about = {"kind": "triage", "number": 1}
+    desk.repository.runs.create(**about, state="failed", summary="The model is down.")
+    text = client.get("/queue/").text
+    assert "GitHub refused the token." in text
+    assert "The model is down." in text
+    desk.repository.runs.create(**about, state="completed")
+    assert "The model is down." not in client.get("/queue/").text

@@ -26,7 +26,8 @@ document.addEventListener("keydown", (event) => {
   if (!toggle.checked || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.target.closest(".entries") ? (ALIASES[event.key] ?? event.key) : event.key;
   const target = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (!target) return;
+  // On a narrow screen the list hides the review.
+  if (!target || target.closest(".review")?.offsetParent === null) return;
   event.preventDefault();
   // A key held down may move, but never decide.
   if (event.repeat && !"jk".includes(key)) return;
