@@ -51,7 +51,7 @@ class StandIn:
         logging.getLogger("waitress").setLevel(logging.ERROR)
         self._sockets: dict[int, Any] = {}
         self._server: Any = create_server(self.app, self._sockets, sockets=[listener], threads=6)
-        self.port = int(self._server.effective_port)
+        self.port = listener.getsockname()[1]
         self._thread = threading.Thread(target=self._server.run, name="stand-in", daemon=True)
         self._thread.start()
 
