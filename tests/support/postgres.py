@@ -49,13 +49,13 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
-def django_db_setup(django_db_setup):
+def django_db_setup(django_db_setup, django_db_blocker):
     """PostgreSQL will not drop the test database while Huey or a server's threads are still connected."""
     yield
     from django.db import connection
 
     if connection.vendor == "postgresql":
-        with connection._nodb_cursor() as cursor:
+        with django_db_blocker.unblock(), connection._nodb_cursor() as cursor:
             name = connection.settings_dict["NAME"]
             connection.close()
             cursor.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
