@@ -1,0 +1,134 @@
+import json
+import re
+import threading
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from django.utils import timezone
+
+from gardener.notify.models import Destination
+from gardener.notify.services import destination_add, notifications_send
+from gardener.notify.wording import inert
+from gardener.sweeps.cadence import cadence_set
+from gardener.sweeps.digest.revisions import digest_graded
+from memory.models import Role
+from memory.tracker.sync import repository_sync
+from tests.triage.reports import VAGUE
+
+
+@pytest.fixture
+def inbox():
+    """A webhook on loopback, as Apprise's json:// service posts to."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if server.status == 200:
+                server.messages.append(f"{message['title']}\n{message['message']}")
+            self.send_response(server.status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.messages, server.status, server.url = [], 200, f"json://127.0.0.1:{server.server_port}/hook-secret"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def destination(tracker, inbox):
+    return destination_add(repository=tracker.repository, url=inbox.url, name="", reviews=True, digests=True)
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """later(minutes) moves the clock on, and sends what is then due."""
+
+    def later(minutes):
+        now = timezone.now
+        monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(minutes=minutes))
+        notifications_send()
+
+    return later
+
+
+def test_waiting_reviews_come_in_one_message_with_a_link_that_decides_nothing(
+    tracker, destination, inbox, later, client, signed_in, settings
+):
+    cadence_set(repository=tracker.repository, cadence="on_arrival")
+    for at in range(7):
+        tracker.remote.issue(f"It crashes {at} <!channel> @here", VAGUE, author="reporter")
+    tracker.remote.issue("Remote code execution in half", "A security vulnerability: remote code execution.")
+    repository_sync(tracker.repository)
+    tracker.work()
+    later(0)
+    assert not inbox.messages
+    later(3)
+    later(120)
+    (message,) = inbox.messages
+    assert message.startswith("acme/shelf: 8 reviews wait") and "And 2 more." in message
+    assert not re.search(r"<!|@|Remote|#8|vulnerab", message)
+
+    (link,) = re.findall(r"http\S+", message)
+    pending = tracker.pending()
+    assert client.get(link.removeprefix(settings.SITE_URL)).url.startswith("/login/")
+    signed_in(Role.APPROVER)
+    assert client.get(link.removeprefix(settings.SITE_URL)).status_code == 200
+    assert tracker.pending() == pending
+
+
+def test_a_digest_is_sent_once_and_in_place_of_the_batch_even_after_an_outage(
+    tracker, destination, inbox, later, sweep
+):
+    tracker.remote.issue("It crashes", VAGUE, author="reporter")
+    swept = sweep().sweep
+    digest_graded(swept)
+    digest_graded(sweep().sweep)  # An empty one is not worth a message.
+    inbox.status = 500
+    later(0)
+    destination.refresh_from_db()
+    assert "500" in destination.error and "hook-secret" not in destination.error
+    inbox.status = 200
+    later(0)
+    assert not inbox.messages
+    later(3)
+    later(120)
+    (message,) = inbox.messages
+    assert (
+        f"/digests/sweep/{swept.pk}/" in message
+        and "The grader is satisfied." in message
+        and "#1 It crashes" in message
+    )
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "<@U123> <!everyone>",
+        "[click](https://example.invalid) www.example.invalid",
+        "a\r\nBcc: x\u202e",
+        "ghp_" + "a1B2" * 9,
+    ],
+)
+def test_a_strangers_title_is_one_line_of_text(title):
+    assert not re.search(r"[@<>\[\]\r\n\u202e]|://|\w\.\w|a1B2", inert(title))
+
+
+def test_only_an_instance_admin_adds_a_url_and_it_is_never_shown_or_stored_bare(tracker, inbox, client, signed_in):
+    path = f"/settings/notifications/{tracker.repository.pk}/"
+    signed_in(Role.ADMIN)
+    assert (client.get(path).status_code, client.post(path, {"url": inbox.url}).status_code) == (200, 403)
+    signed_in(None, is_superuser=True)
+    for bad in ("hook-secret", "nosuchservice://hook-secret", f"{inbox.url} {inbox.url}"):
+        page = client.post(path, {"url": bad}).text
+        assert "does not understand" in page and "hook-secret" not in page
+    assert "hook-secret" not in client.post(path, {"url": inbox.url, "reviews": "on"}, follow=True).text
+    assert "hook-secret" not in str(Destination.objects.values().get())
+    added = f"/settings/notifications/destinations/{Destination.objects.get().pk}"
+    client.post(f"{added}/test/")
+    client.post(f"{added}/remove/")
+    assert (len(inbox.messages), Destination.objects.count()) == (1, 0)

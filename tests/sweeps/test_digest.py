@@ -1,0 +1,186 @@
+import hashlib
+import re
+from html import unescape
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from markdown_it import MarkdownIt
+
+from approvals.decisions import card_deny, card_edit
+from approvals.models import Decision
+from approvals.signals import card_settled
+from gardener.sweeps.digest import sections
+from gardener.sweeps.digest.document import Figure, Section
+from gardener.sweeps.digest.grader import REQUIRED, digest_check
+from gardener.sweeps.digest.revisions import digest_graded, digest_revise, digests_tend
+from gardener.sweeps.models import Sweep
+from memory.errors import GardenerError
+from memory.models import Role
+from tests.support.browser import assert_accessible
+from tests.triage.reports import VAGUE
+
+
+def tend():
+    Sweep.objects.update(revise_after=timezone.now())
+    digests_tend()
+
+
+def test_the_digest_tells_what_happened_and_keeps_strangers_words_inert(swept, tracker, capsys):
+    call_command("digest", "acme/shelf")
+    text, digest = capsys.readouterr().out, swept.digests.get(current=True)
+    assert hashlib.sha256(text.encode()).hexdigest() == digest.sha256
+    assert tuple(re.findall(r"^## (.*)", text, re.M)) == REQUIRED
+    assert tracker.record(1).proof.seal in text
+    assert "denied-not-posted" in text and "`posted`" in text and "private flag" in text
+    assert "Remote code" not in text
+    first = MarkdownIt("gfm-like").render(swept.digests.get(revision=1).text)
+    assert "everyone" in first
+    assert not re.search(r'<b>|@everyone|href="http://example', first)
+
+
+def test_the_grader_fails_an_altered_digest_even_with_a_matching_hash(swept, tracker):
+    digest, seal = digest_graded(swept), tracker.record(1).proof.seal
+    honest = digest.text
+    for pattern, forged, complaint in [
+        (r"\| `reproduced` \| \[", "| `not_reproduced` | [", "which no proof shows"),
+        (seal, "repro_" + "0" * 16, "There is no proof"),
+        ("`denied-not-posted`", "`posted`", "Other decisions"),
+        (r"Cards denied: \[1", "Cards denied: [0", "the records say 1"),
+        (r"- Private flags.*\n", "", "leaves out “Private flags: 1”"),
+        (r"\| bug \| operator", "| wontfix | operator", "Applied labels"),
+        (r"\| \[#3\].*private flag \|\n", "", "Waiting: the digest leaves out"),
+        (r"\$0\.00", "$9.00", "Cost"),
+        ("## Blockers", "## Nothing", "“Blockers” is missing"),
+        (r"(## Next cursor\n\n)2", r"\g<1>3", "next cursor"),
+        ("Took 3", "Took 4", "opening line"),
+    ]:
+        digest.text, changes = re.subn(pattern, forged, honest)
+        digest.sha256 = hashlib.sha256(digest.text.encode()).hexdigest()
+        found = digest_check(digest, confirmed=swept.repository.cards.values_list("pk", flat=True))
+        assert changes and found.grade == "failed" and complaint in " ".join(found.problems), pattern
+    swept.digests.update(text=honest + "\nAll is well.\n")
+    with pytest.raises(GardenerError, match="SHA-256"):
+        call_command("digest", "acme/shelf")
+
+
+def test_the_grader_asks_github_and_recomputes_proofs(swept, tracker, github):
+    tracker.remote.unlabel(1, "bug")  # A person may undo what did happen.
+    assert digest_graded(swept).grade == "satisfied"
+
+    github.fail("GET", "*", 401, times=None, message="Bad credentials")
+    assert digest_graded(swept).grade == "unconfirmed"
+    github.heal()
+    github.violations.clear()
+
+    tracker.remote.delete_comment(tracker.remote.issues[1].comments[0])
+    with pytest.raises(GardenerError, match="#1: the reply is recorded as posted, but its comment is not on GitHub"):
+        call_command("digest", "acme/shelf")
+
+    tracker.repository.proofs.update(observed="Something else")
+    Decision.objects.filter(card__kind="bash").delete()
+    problems = " ".join(digest_graded(swept).problems)
+    assert "no longer matches what was sealed" in problems and "no approval on record" in problems
+
+
+def test_revisions_follow_cards_with_no_signal_and_end_when_all_have_settled(
+    tracker, sweep, approve, monkeypatch, github
+):
+    monkeypatch.setattr(card_settled, "send_robust", lambda **_: None)
+    tracker.remote.issue("It crashes", VAGUE, author="reporter")
+    swept = sweep().sweep
+    tend()
+    tend()
+    assert list(swept.digests.values_list("revision", "grade")) == [(1, "satisfied")]
+
+    approve(card_edit(card=tracker.replies()[0], user=None, text="Which version is this?"))
+    tend()
+    second = swept.digests.get(current=True)
+    assert (second.revision, second.grade, "Cards edited: [1]" in second.text) == (2, "satisfied", True)
+
+    for card in tracker.pending():
+        card_deny(card=card, user=None)
+    asked = len(github.requests)
+    tend()
+    swept.refresh_from_db()
+    assert (swept.settled, swept.digests.get(current=True).revision) == (True, 3)
+    assert not [request for request in github.requests[asked:] if request.path.endswith("/comments")]
+    assert swept.trends[-1] | {"seconds": 0, "start": 0, "approval": 0, "asked": 0} == {
+        **{"seconds": 0, "start": 0, "approval": 0, "asked": 0},
+        **{"issues": 1, "verdicts": {"inconclusive": 1}, "edits": 1, "spend": 0},
+    }
+    cards = tracker.repository.cards.exclude(state="withdrawn").count()
+    assert (swept.trends[-1]["approval"], swept.trends[-1]["asked"]) == (1 / cards, cards)
+
+
+def test_another_app_can_add_a_section(sweep):
+    extra = sections.section(lambda records: Section("Retro", "Two proposals.", [Figure("Proposals", 2, "/")]))
+    try:
+        digest = digest_graded(sweep().sweep)
+    finally:
+        sections.WRITERS.remove(extra)
+    assert ("## Retro" in digest.text, digest.grade) == (True, "satisfied")
+
+
+def test_writing_and_showing_take_as_many_queries_for_many_issues_as_for_few(tracker, sweep, client, signed_in):
+    signed_in(Role.VIEWER)
+    counts = []
+    for issues in (1, 6):
+        for at in range(issues):
+            tracker.remote.issue(f"It crashes {at}", VAGUE, author="reporter")
+        swept = sweep().sweep
+        Sweep.objects.update(stamp="")
+        with CaptureQueriesContext(connection) as queries:
+            digest_revise(swept)
+            for path in (f"/digests/sweep/{swept.pk}/", f"/digests/sweep/{swept.pk}/issues/", "/memory/"):
+                assert client.get(path).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+def test_each_figure_links_to_that_many_issues_and_the_download_has_its_hash(swept, client, signed_in):
+    signed_in(Role.VIEWER)
+    digest = digest_graded(swept)
+    page = client.get("/digests/").text
+    figures = {
+        name: (int(value), link)
+        for link, name, value in re.findall(r'href="(\S+)"><span>(.*?)</span><strong>(\d+)', page)
+    }
+    for name in (
+        "Reviews waiting",
+        "Private flags",
+        "Issues taken",
+        "Reproduced",
+        "Cards denied",
+        "Rulings",
+        "Blockers",
+    ):
+        value, link = figures[name]
+        assert client.get(unescape(link)).context["page"].paginator.count == value, name
+    assert {client.get(unescape(link)).status_code for _, link in figures.values()} == {200}
+    download = client.get(f"/digests/sweep/{swept.pk}/{digest.revision}.md")
+    assert hashlib.sha256(download.content).hexdigest() == digest.sha256 and digest.sha256 in page
+    assert client.post(f"/digests/sweep/{swept.pk}/grade/").status_code == 403
+    signed_in(None)
+    assert client.get(download.request["PATH_INFO"]).status_code == 404
+
+
+def test_the_pages_are_accessible_and_the_digest_follows_its_grader(swept, tracker, signed_in, browse):
+    from playwright.sync_api import expect
+
+    pk, user = tracker.repository.pk, signed_in(Role.ADMIN, is_superuser=True)
+    page = browse(user, "/digests/", width=390, dark=True)
+    expect(page.get_by_text("being revised")).to_be_visible()
+    tend()
+    expect(page.get_by_text("grader satisfied")).to_be_visible()
+    assert_accessible(page)
+    for path in [
+        *(f"/digests/{rest}/" for rest in (f"{pk}/backlog", f"sweep/{swept.pk}/issues")),
+        *(f"/memory/{pk}/{rest}" for rest in ("", "rulings/1/", "duplicates/", "guidelines/", "erase/")),
+        f"/memory/{pk}/proofs/{tracker.record(1).proof.seal}/",
+        f"/settings/notifications/{pk}/",
+    ]:
+        assert page.goto(path).url.endswith(path)
+        assert_accessible(page)
