@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from markdown_it import MarkdownIt
 
-from approvals.decisions import card_deny, card_edit
+from approvals.decisions import card_compose, card_deny, card_edit
 from approvals.models import Decision
 from approvals.signals import card_settled
 from gardener.sweeps.digest import sections
@@ -83,6 +83,12 @@ def test_the_grader_asks_github_and_recomputes_proofs(swept, tracker, github):
     Decision.objects.filter(card__kind="bash").delete()
     problems = " ".join(digest_graded(swept).problems)
     assert "no longer matches what was sealed" in problems and "no approval on record" in problems
+
+
+def test_a_reply_that_a_card_reverted_is_no_fault(swept, approve):
+    reply = swept.repository.cards.get(kind="issue.comment.create", state="applied")
+    approve(revert := card_compose(review=reply.review, effect=reply.effect.opposite(reply.outputs), user=None))
+    assert (revert.state, digest_graded(swept).grade) == ("applied", "satisfied")
 
 
 def test_revisions_follow_cards_with_no_signal_and_end_when_all_have_settled(

@@ -56,7 +56,8 @@ class Witness:
         ]
         if card.state == CardState.DENIED:
             return "the reply was denied, yet it is on GitHub." * bool(marked)
-        if not marked:
+        reverts = self.repository.cards.filter(kind="issue.comment.delete", state=CardState.APPLIED)
+        if not marked and not reverts.filter(payload__commentId=card.outputs.get("commentId")).exists():
             deletions = card.review.cards.filter(kind="issue.comment.delete", state=CardState.APPLIED)
             reverted = any(each.payload["commentId"] == card.outputs.get("commentId") for each in deletions)
             return "the reply is recorded as posted, but its comment is not on GitHub." * (not reverted)
