@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, F
+from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -162,12 +162,16 @@ def guidelines(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         role_require(request, repository, Role.APPROVER)
         card = request.POST.get("card", "")
-        number = notes.filter(pk=card).values_list("review__number", flat=True).first() if card.isdecimal() else None
+        number = (
+            notes.filter(pk=card).values_list("review__number", flat=True).first()
+            if card.isdecimal() and len(card) < 19
+            else None
+        )
         with _refusal_shown(request):
             added = guideline_add(repository=repository, text=typed, author=request.user.get_username(), number=number)
             messages.success(request, f"Later runs get this as G{added.pk}.")
             return redirect("recall:guidelines", pk)
-    standing = guidelines_standing(repository).annotate(runs=Count("recollections"))
+    standing = guidelines_standing(repository)
     notes = notes.exclude(note__in=repository.guidelines.values("text"))
     recent = notes.values("id", "note", "decided_by", "decided_at", number=F("review__number"))[:10]
     return _render(request, "guidelines", repository, guidelines=standing, notes=recent, typed=typed)

@@ -14,10 +14,7 @@ Week = dict[str, Any]
 
 @dataclass(frozen=True)
 class Bar:
-    x: float
-    y: float
-    width: float
-    height: float
+    outline: str  # SVG path data
     tone: str
     title: str
 
@@ -56,11 +53,11 @@ def _chart(
     top = top or max(sum(stack.values()) for stack in stacks) or 1
     step, bars = (WIDTH + GAP) / len(weeks), []
     for at, (week, stack) in enumerate(zip(weeks, stacks, strict=True)):
-        y, when = float(HEIGHT), f"Week of {date.fromisoformat(week['start']):%d %b}"
+        y, when = float(HEIGHT), f"Week from {date.fromisoformat(week['start']):%d %b}"
         for part, value in (stack or {"": 0}).items():
             y -= (height := max(value / top * HEIGHT, 1))
             title = f"{when}: {show(value) if stack else 'none'} {part.replace('_', ' ')}".strip()
             colour = tone(part) if part else "info" if value else "neutral"
-            bars.append(Bar(round(at * step, 1), round(y, 1), round(step - GAP, 1), round(height, 1), colour, title))
+            bars.append(Bar(f"M{at * step:.1f} {y:.1f}h{step - GAP:.1f}v{height:.1f}H{at * step:.1f}Z", colour, title))
     legend = [(tone(part), part.replace("_", " ")) for part in Verdict.values if any(part in each for each in stacks)]
     return Chart(name, show(sum(stacks[-1].values())) if stacks[-1] else "–", bars, legend)

@@ -18,13 +18,14 @@ def runs_filter(sweep: Sweep, asked: dict[str, str]) -> tuple[QuerySet[Run], lis
     """The sweep's runs that match a figure's link, and that filter in words."""
     asked = {name: storable(value) for name, value in asked.items()}
     watched = Q(triage__current=True, triage__review__attention__gt="")
+    stopped = Q(state=RunState.STOPPED) & ~Q(triage__current=False)
     shows = {
         "waiting": watched | _has_card(state__in=[CardState.PENDING, CardState.UNCONFIRMED]),
         "flagged": watched & Q(triage__flag__gt=""),
         "duplicates": Q(triage__duplicate_of__isnull=False),
         "edited": _has_card(by_person=True),
         "ruled": Q(triage__ruling__isnull=False),
-        "blocked": Q(state__in=[RunState.FAILED, RunState.STOPPED]) | _has_card(state=CardState.FAILED),
+        "blocked": Q(state=RunState.FAILED) | stopped | _has_card(state=CardState.FAILED),
         "paid": Q(turns__gt=0),
     }
     filters = {}

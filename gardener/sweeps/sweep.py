@@ -78,6 +78,7 @@ def _sweep_end(ctx: Context, plan: dict[str, Any]) -> Sweep:
         repository, datetime.fromisoformat(plan["until"]), [*plan["numbers"], *map(int, plan["refused"])]
     )
     waiting = repository.reviews.filter(waiting_since__isnull=False)
+    waiting = waiting.exclude(pk__in=triages.filter(triage__isnull=False).values("triage__review"))
     taken = triages.count()
     sweep = Sweep(
         repository=repository,
@@ -88,7 +89,7 @@ def _sweep_end(ctx: Context, plan: dict[str, Any]) -> Sweep:
         unchanged=len(plan["numbers"]) - taken,
         passed_over=plan["refused"],
         sync_error=repository.sync_error,
-        waiting_earlier=waiting.exclude(number__in=ctx.run.children.exclude(number=None).values("number")).count(),
+        waiting_earlier=waiting.exclude(cards__proposal__run__parent=ctx.run).count(),
     )
     with ctx.run.fenced():
         cursors = Repository.objects.filter(pk=repository.pk)

@@ -502,6 +502,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="issue",
+            index=models.Index(
+                fields=["repository", "state", "answered", "-created_at", "-number", "is_pull", "gone"],
+                name="memory_issu_reposit_fd7075_idx",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="issue",
             index=models.Index(fields=["state", "answered", "-created_at"], name="memory_issu_state_cf6701_idx"),
         ),
         migrations.AddIndex(

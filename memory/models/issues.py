@@ -42,6 +42,7 @@ class Issue(models.Model):
             models.Index(fields=["repository", "changed_at"]),
             models.Index(fields=["repository", "author"]),
             models.Index(fields=["repository", "created_at"]),
+            models.Index(fields=["repository", "state", "answered", "-created_at", "-number", "is_pull", "gone"]),
             models.Index(fields=["state", "answered", "-created_at"]),
             models.Index(
                 fields=["repository"],

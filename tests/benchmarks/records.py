@@ -62,7 +62,9 @@ def sweep_fill(repository, count):
         n = issue.number
         run = repository.runs.create(kind="triage", state="completed", parent=parent, number=n, title=issue.title)
         review = repository.reviews.create(key=n, number=n, title=issue.title, waiting_since=now)
-        proof = proof_seal(repository=repository, script=str(n), verdict=VERDICTS[n % 3], evidence={}, revision="c" * 40)
+        proof = proof_seal(
+            repository=repository, script=str(n), verdict=VERDICTS[n % 3], evidence={}, revision="c" * 40
+        )
         found = {"verdict": proof.verdict, "proof": proof, "ruling": repository.rulings.get(number=n)}
         similar = {"matches": [{"number": n - back, "score": 0.5 / back} for back in range(1, 6)]}
         Triage.objects.create(issue=issue, review=review, run=run, kind="bug", similar=similar, **found)

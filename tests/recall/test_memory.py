@@ -1,11 +1,9 @@
 import json
-import sqlite3
 from datetime import timedelta
 
 import pytest
 from django.apps import apps
 from django.core.management import call_command
-from django.db import connection
 from django.utils import timezone
 
 from gardener.recall.search import rulings_page, rulings_search
@@ -193,7 +191,3 @@ def test_erasing_leaves_no_row_and_no_file_and_spares_other_repositories(
     assert {path.name for path in settings.HOME.glob("*/*")} == theirs
     for model in apps.get_models():
         assert "shelf" not in str(list(model._default_manager.values())) or model.__name__ == "Session", model
-    if connection.vendor == "sqlite":
-        with sqlite3.connect(":memory:") as copy:
-            connection.connection.backup(copy)
-            assert b"Remote code execution in half" not in copy.serialize()

@@ -20,7 +20,7 @@ from gardener.sweeps.models import Sweep
 from memory.errors import GardenerError
 from memory.models import Role
 from tests.support.browser import assert_accessible
-from tests.triage.reports import VAGUE
+from tests.triage.reports import CRASH, VAGUE
 
 
 def tend():
@@ -113,12 +113,20 @@ def test_revisions_follow_cards_with_no_signal_and_end_when_all_have_settled(
     swept.refresh_from_db()
     assert (swept.settled, swept.digests.get(current=True).revision) == (True, 3)
     assert not [request for request in github.requests[asked:] if request.path.endswith("/comments")]
-    assert swept.trends[-1] | {"seconds": 0, "start": 0, "approval": 0, "asked": 0} == {
-        **{"seconds": 0, "start": 0, "approval": 0, "asked": 0},
-        **{"issues": 1, "verdicts": {"inconclusive": 1}, "edits": 1, "spend": 0},
-    }
+    week = swept.trends[-1]
+    assert [week[name] for name in ("issues", "verdicts", "edits", "spend")] == [1, {"inconclusive": 1}, 1, 0]
     cards = tracker.repository.cards.exclude(state="withdrawn").count()
-    assert (swept.trends[-1]["approval"], swept.trends[-1]["asked"]) == (1 / cards, cards)
+    assert (week["approval"], week["asked"]) == (1 / cards, cards)
+
+
+def test_a_triage_that_a_later_sweep_replaced_is_no_blocker(tracker, sweep):
+    tracker.remote.issue("first([]) crashes", CRASH, author="reporter")
+    earlier = sweep()
+    tracker.remote.edit(1, body=CRASH.replace("first([])", "first(())"))
+    sweep()
+    digest = digest_graded(earlier.sweep)
+    assert (earlier.children.get().state, digest.grade, digest.sweep.settled) == ("stopped", "satisfied", True)
+    assert "Blockers: [0]" in digest.text and "Cards withdrawn: [1]" in digest.text
 
 
 def test_another_app_can_add_a_section(sweep):

@@ -176,7 +176,7 @@ def test_the_weekly_digest_lists_open_bugs_that_now_pass(tracker, swept, approve
     tracker.work()
     weekly = repository.sweeps.latest("id")
     waiting = digest_graded(weekly)
-    assert (waiting.grade, "now pass" in waiting.text) == ("satisfied", False)
+    assert (waiting.grade, "now pass" in waiting.text, weekly.waiting_earlier) == ("satisfied", False, 1)
     approve(*tracker.pending("bash"))
     digest = digest_graded(weekly)
     assert digest.grade == "satisfied", digest.problems

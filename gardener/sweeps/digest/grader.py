@@ -103,7 +103,8 @@ class Truth:
         wanted = self.triages.values_list("labels_missing", flat=True)
         self.missing = Counter(name for names in wanted for name in set(names))
         self.blocked = [
-            *self.runs.filter(state__in=[RunState.FAILED, RunState.STOPPED]).values_list("number"),
+            *self.runs.filter(state=RunState.FAILED).values_list("number"),
+            *self.runs.filter(state=RunState.STOPPED).exclude(triage__current=False).values_list("number"),
             *self.cards.filter(state=CardState.FAILED).values_list("review__number"),
             *((number,) for number in sweep.passed_over),
             *[(None,)] * bool(sweep.sync_error),

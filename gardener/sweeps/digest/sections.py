@@ -111,12 +111,12 @@ def proofs(records: Records) -> Section:
 @section
 def passing(records: Records) -> Section | None:
     passed = now_passing(records.repository)
-    bugs = rulings_standing(records.repository).filter(number__in=passed, verdict=Verdict.REPRODUCED)
-    still_open = set(issues_open(records.repository).filter(number__in=passed).values_list("number", flat=True))
+    still_open = issues_open(records.repository).filter(number__in=passed).values("number")
+    bugs = rulings_standing(records.repository).filter(number__in=still_open)
     rows = [
         [records.issue(bug.number), _proof(records, proof), Cell(proof.revision[:12], form="code")]
         for bug in bugs.order_by("number")
-        if bug.number in still_open and (proof := passed[bug.number]).pk > (bug.proof_id or 0)
+        if (proof := passed[bug.number]).pk >= (bug.proof_id or 0)  # Otherwise a later check has had the last word.
     ]
     lead = "Their checks once showed the bug, and passed when they were run again. They may be fixed."
     table = Table("Passing checks", ["Issue", "Proof", "Commit"], rows)
@@ -219,8 +219,9 @@ def blockers(records: Records) -> Section:
     sweep = records.sweep
     rows = [[NONE, Cell("checkout"), Cell(sweep.sync_error)]] if sweep.sync_error else []
     rows += [[Cell(f"#{number}"), Cell("not taken"), Cell(why)] for number, why in sweep.passed_over.items()]
+    superseded = {triage.run_id for triage in records.triages if not triage.current}
     for run in records.runs:
-        if run.state in (RunState.FAILED, RunState.STOPPED):
+        if run.state == RunState.FAILED or (run.state == RunState.STOPPED and run.pk not in superseded):
             what = Cell(f"run {run.state}", reverse("desk:run", args=[run.pk]))
             rows.append([records.issue(run.number), what, Cell(run.summary)])
     for card in records.cards:
@@ -259,11 +260,11 @@ def cursor(records: Records) -> Section:
 def summary(records: Records) -> str:
     """Counts only, so that it can be remembered and sent."""
     taken = sum(run.kind == "triage" for run in records.runs)
-    if not taken:
-        return "No issue needed triage."
     counts = Counter(triage.verdict.replace("_", " ") for triage in records.triages if triage.verdict)
     counts.update(run.state for run in records.runs if run.state == RunState.FAILED)
     found = ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), reverse=True))
     waiting = len(needs(records))
-    text = f"Took {taken:,} issue{'s' * (taken != 1)}{': ' * bool(found)}{found}."
+    text = (
+        f"Took {taken:,} issue{'s' * (taken != 1)}{': ' * bool(found)}{found}." if taken else "No issue needed triage."
+    )
     return f"{text} {waiting:,} waiting for a person." if waiting else text

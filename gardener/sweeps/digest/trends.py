@@ -17,9 +17,8 @@ WEEK = timedelta(weeks=1)
 
 
 def trends_read(repository: Repository) -> list[dict[str, Any]]:
-    """Oldest first. Weeks start on Monday, UTC; a rate is None in a week with nothing to divide by."""
-    today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    first = today - timedelta(days=today.weekday()) - (WEEKS - 1) * WEEK
+    """Oldest first, the last ending now so that it is a whole week. A rate with nothing to divide by is None."""
+    first = timezone.now() - WEEKS * WEEK
     decided = defaultdict(list)
     cards = repository.cards.filter(proposal__run__kind="triage", decided_at__gte=first)
     for at, made, state, edited in cards.values_list("decided_at", "created_at", "state", "by_person"):
