@@ -51,7 +51,7 @@ SANDBOX_IMAGES = {
     for use, image in {"python": "python:3.12", "node": "node:22", "network": "alpine:3"}.items()
 }
 SANDBOX_CACHE_MB = env.int("GARDENER_SANDBOX_CACHE_MB", 8192)
-CHECK_SECONDS = env.int("GARDENER_CHECK_SECONDS", 60)
+CHECK_SECONDS = min(max(env.int("GARDENER_CHECK_SECONDS", 60), 1), 900)
 
 # GitHub and the outbox
 GITHUB_TIMEOUT_SECONDS = env.int("GARDENER_GITHUB_TIMEOUT", 20)

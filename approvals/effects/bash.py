@@ -22,7 +22,7 @@ AUTHORS = {
     "gardener": "Gardener's script",
 }
 LEXERS = {"python": "python", "node": "javascript", "shell": "bash"}
-NETWORK_ON = "Network on: it can reach the internet, but not this host or private networks."
+NETWORK_ON = "It can reach the internet, but not this host or private networks."
 
 
 class Recheck(BaseModel):
@@ -105,7 +105,7 @@ class Bash(Effect):
         return bash_apply(self, sending)
 
     def parts(self, basis: Basis) -> list[Part]:
-        parts = [Part("Network", NETWORK_ON, "warning")] if self.network else []
+        parts = [Part("Network on.", NETWORK_ON, "warning")] if self.network else []
         for one in self.rechecks or ():
             title = f"#{one.number}: {AUTHORS[one.check.author]}"
             parts.append(Part(title, one.check.script, "script", LEXERS[one.check.language]))

@@ -85,10 +85,7 @@ def _propose(ctx: Context, name: str, check: Check, environment: Environment | N
         )
         setup = [setup_offer(ctx, environment)] if environment else []
         waits = [card for card in setup if card.state != CardState.APPLIED]
-        rationale = f"It runs once the set-up on card {waits[0].pk} has." if waits else ""
-        ctx.propose(
-            name, effect, author="claude" if check.author == "claude" else "rules", after=waits, rationale=rationale
-        )
+        ctx.propose(name, effect, author="claude" if check.author == "claude" else "rules", after=waits)
     except (RateLimited, Unavailable):
         raise
     except GardenerError as error:
