@@ -19,6 +19,7 @@ CRASH, TEST, REPORTED_ERROR, LIKE_ERROR = 0.60, 0.60, 0.56, 0.48
 FUNCTION, SECOND_FACT, COMPONENT, CODE, SYMPTOMS = 0.25, 0.08, 0.03, 0.03, 0.45
 # What is taken off: for each unlike issue with the same fact, for another error, and as the months pass.
 RIVAL, MOST_RIVALS, OTHER_ERROR, AGE = 0.06, 4, 0.15, 0.025
+VAGUE = 0.1  # off a stock error whose quoted values differ, as two KeyErrors may
 WORDS_ALONE = 0.7  # times the symptoms' agreement, so it cannot reach the threshold
 ALIKE = 0.45  # agreement from which an issue with the same fact is one more duplicate, not a rival
 
@@ -36,7 +37,7 @@ _STOCK = frozenset(
         "mismatched java lang"
     )
 )
-_PLACEHOLDER = re.compile(r"<(?:url|path|id)>")
+_PLACEHOLDER = re.compile(r"<(?:url|path|id|value)>")
 
 
 class Fact(NamedTuple):
@@ -115,13 +116,16 @@ def _error_fact(ours: Signature, theirs: Signature) -> Fact | None:
     if ours.shape != theirs.shape or (ours.function and theirs.function and ours.place != theirs.place):
         return None
     exact = ours.message == theirs.message
-    telling = exact and len(set(terms.words(_PLACEHOLDER.sub("", ours.message))) - _STOCK) >= 2
-    key = f"error {ours.message}" if exact else f"shape {ours.shape}"
-    worth = LIKE_ERROR if not telling else CRASH if ours.is_crash else REPORTED_ERROR
-    text = f"Error: {ours.message if exact else ours.shape}"
+    shared = ours.message if exact else ours.shape
+    telling = len(set(terms.words(_PLACEHOLDER.sub("", shared))) - _STOCK) >= 2
+    key = f"{'error' if exact else 'shape'} {shared}"
+    worth = (CRASH if ours.is_crash else REPORTED_ERROR) if exact and telling else LIKE_ERROR
+    worth -= VAGUE * (not exact and not telling)
     if ours.function and theirs.function:
-        return Fact(worth + FUNCTION, key, f"{text} (in {ours.place})", ours.place)
-    return Fact(worth, key, text) if telling else None
+        # Reached by another way, the function is probably a helper that raises for many callers.
+        elsewhere = ours.caller and theirs.caller and ours.caller != theirs.caller
+        return Fact(worth + (0 if elsewhere else FUNCTION), key, f"Error: {shared} (in {ours.place})", ours.place)
+    return Fact(worth, key, f"Error: {shared}") if exact and telling else None
 
 
 def _differences(ours: Facts, theirs: Facts) -> list[str]:

@@ -35,8 +35,18 @@ class Document(NamedTuple):
 
 
 class Reading(NamedTuple):
-    document: Document
-    texts: tuple[str, str]  # for the embedding model: the title and the gist
+    title: str
+    lines: list[Line]
+    own: list[Line]
+    boilerplate: list[Line]
+
+    def document(self) -> Document:
+        facts = facts_read(self.title, self.lines)
+        return Document(terms.terms_read(self.title, self.own, self.boilerplate, facts), facts)
+
+    def texts(self) -> tuple[str, str]:
+        """For the embedding model: the title and the gist."""
+        return self.title, gist(self.title, self.own)
 
 
 class Template:
@@ -51,21 +61,17 @@ class Template:
         self._seen[terms.select(document.terms, Field.LINE)] += step
 
     def read(self, reports: Sequence[Report], *, counted: bool = False) -> list[Reading]:
-        """Reports without their boilerplate. Unless they are `counted` already, their own lines count too."""
+        """Reports with their boilerplate set apart. Unless they are `counted` already, their own lines count too."""
         bodies = [[(line, terms.bucket(terms.line_key(line))) for line in body_lines(each.body)] for each in reports]
         uncounted = [] if counted else bodies
         fresh = Counter(key for body in uncounted for key in {key for _, key in body})
         enough = max(TEMPLATE_ISSUES, TEMPLATE_SHARE * (self._issues + len(uncounted)))
         readings = []
         for report, body in zip(reports, bodies, strict=True):
-            own: list[Line] = []
-            boilerplate: list[Line] = []
+            reading = Reading(report.title[:LINE_LIMIT], [line for line, _ in body], [], [])
             for line, key in body:
                 # An error that many people report is the very thing to match on.
                 repeated = self._seen[key] + fresh[key] >= enough and not is_error(line.text)
-                (boilerplate if repeated or line.is_form else own).append(line)
-            title = report.title[:LINE_LIMIT]
-            facts = facts_read(title, [line for line, _ in body])
-            document = Document(terms.terms_read(title, own, boilerplate, facts), facts)
-            readings.append(Reading(document, (title, gist(title, own))))
+                (reading.boilerplate if repeated or line.is_form else reading.own).append(line)
+            readings.append(reading)
         return readings

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from memory.similar.text import Line
@@ -33,6 +34,7 @@ _RUNTIME = re.compile(
     r"|(?:python[\d.]*[/\\]lib|lib[/\\]python[\d.]+)[/\\](?!(?:site|dist)-packages|python)",
     re.IGNORECASE,
 )
+_INSTALLED = re.compile(r"(?:site|dist)-packages|node_modules")
 
 _TEST = re.compile(
     r"\.py::(?:\w+::)?(test\w+)|\b(?:FAIL|ERROR): (test\w+|Test\w+)|\btest (\S{6,}) \.\.\. FAILED"
@@ -64,6 +66,7 @@ class Signature(NamedTuple):
     message: str
     place: str  # the innermost frame or file, if the report shows it
     is_crash: bool  # as against an error that the program reported in good order
+    caller: str = ""  # the frame above `place`
 
     @property
     def shape(self) -> str:
@@ -75,7 +78,8 @@ class Signature(NamedTuple):
         return self.place.partition(":")[2]
 
     def __str__(self) -> str:
-        return f"{self.message} (in {self.place})" if self.place else self.message
+        where = " from ".join(place for place in (self.place, self.caller) if place)
+        return f"{self.message} (in {where})" if where else self.message
 
 
 class Facts(NamedTuple):
@@ -87,6 +91,18 @@ class Facts(NamedTuple):
     @property
     def crashed(self) -> bool:
         return any(signature.is_crash for signature in self.signatures)
+
+
+class _Frame(NamedTuple):
+    file: str
+    function: str
+
+    @property
+    def place(self) -> str:
+        name = self.function.rpartition(".")[2]
+        if name in {"<module>", "<anonymous>"} or _RUNTIME.search(f"{self.function} ({self.file}"):
+            return ""
+        return f"{_file_name(self.file)}:{name}"
 
 
 def facts_read(title: str, lines: list[Line]) -> Facts:
@@ -111,19 +127,27 @@ def _first(values: Iterable[str]) -> tuple[str, ...]:
 
 
 def _signatures(texts: list[str]) -> Iterator[Signature]:
-    innermost = None  # Python prints its frames before the error; other languages, after it
+    frames: list[_Frame] = []  # Python prints its frames before the error; other languages, after it
     for position, text in enumerate(texts):
         following = texts[position + 1 : position + 12]
         if frame := _PYTHON_FRAME.match(text):
-            innermost = _place(frame["file"] or frame["short"], frame["function"]) or innermost or ""
-        elif innermost is not None and (raised := _RAISED.match(text)):
-            yield Signature(_exception_message(raised), innermost, is_crash=True)
-            innermost = None
+            frames.insert(0, _Frame(frame["file"] or frame["short"], frame["function"]))
+        elif frames and (raised := _RAISED.match(text)):
+            yield _traced(_exception_message(raised), frames)
+            frames = []
         elif (head := _PANIC_HEAD.search(text)) and following:
             yield Signature(_mask(following[0]), _file_name(head["file"]), is_crash=True)
         elif error := _error(text):
-            place = error.place or _first_frame(following)
-            yield Signature(error.message, place, is_crash=error.is_crash or bool(place))
+            trace = map(_AT_FRAME.match, takewhile(lambda line: line.startswith("at "), following))
+            below = [_Frame(frame["file"], frame["function"]) for frame in trace if frame]
+            yield _traced(error.message, below) if below else error
+
+
+def _traced(message: str, innermost_first: list[_Frame]) -> Signature:
+    named = [frame for frame in innermost_first if frame.place]
+    # The reporter's own functions differ from report to report, so only a package's can be the caller.
+    caller = next((frame.place for frame in named[1:2] if _INSTALLED.search(frame.file)), "")
+    return Signature(message, named[0].place if named else "", is_crash=True, caller=caller)
 
 
 def _error(text: str) -> Signature | None:
@@ -157,22 +181,6 @@ def _mask(message: str) -> str:
     for pattern, placeholder in _MASKS:
         message = pattern.sub(placeholder, message)
     return message.strip(" .")[:200]
-
-
-def _first_frame(texts: list[str]) -> str:
-    for text in texts:
-        if not text.startswith("at "):
-            break
-        if (frame := _AT_FRAME.match(text)) and (place := _place(frame["file"], frame["function"])):
-            return place
-    return ""
-
-
-def _place(file: str, function: str) -> str:
-    name = function.rpartition(".")[2]
-    if name in {"<module>", "<anonymous>"} or _RUNTIME.search(f"{function} ({file}"):
-        return ""
-    return f"{_file_name(file)}:{name}"
 
 
 def _file_name(path: str) -> str:

@@ -61,7 +61,7 @@ class Library:
                 issues = list(self._issues.filter(number__in=self._unread.intersection(batch)))
                 edited = [issue for issue in issues if self._digests.get(issue.number) != _digest(issue)]
                 readings = self.index.template.read([report_of(issue) for issue in edited])
-                self._store([_entry(*pair) for pair in zip(edited, readings, strict=True)])
+                self._store([_entry(issue, each.document()) for issue, each in zip(edited, readings, strict=True)])
                 self._confirm([issue for issue in issues if issue not in edited])
             yield len(batch)
 
@@ -71,8 +71,10 @@ class Library:
             wanted = [number for number in batch if not self.index["embedded"][self.index.rows[number]]]
             issues = list(self._issues.filter(number__in=wanted))
             readings = self.index.template.read([report_of(issue) for issue in issues], counted=True)
-            vectors = embedder.embed_each([reading.texts for reading in readings])
-            self._store([_entry(*each) for each in zip(issues, readings, vectors, strict=True)])
+            vectors = embedder.embed_each([reading.texts() for reading in readings])
+            with self.lock:
+                documents = [self._document(*pair) for pair in zip(issues, readings, strict=True)]
+            self._store([_entry(*each) for each in zip(issues, documents, vectors, strict=True)])
             yield len(batch)
 
     def forget(self, number: int) -> None:
@@ -80,6 +82,10 @@ class Library:
             self.index.remove(number)
             self._unread.discard(number)
             self._digests.pop(number, None)
+
+    def _document(self, issue: Issue, reading: Reading) -> Document:
+        unchanged = self._digests.get(issue.number) == _digest(issue)
+        return self.index.documents[self.index.rows[issue.number]] if unchanged else reading.document()
 
     def _store(self, entries: list[IndexEntry]) -> None:
         if entries:
@@ -138,9 +144,9 @@ class Library:
             if any(row[1] not in self.index.rows for row in batch):
                 self._issues_load()
             for self._last_entry, number, digest, checked_at, terms, facts, embedded_by, vectors in batch:
-                signatures = tuple(Signature(*each) for each in facts[0])
-                facts = Facts(signatures, *map(tuple, facts[1:]))
-                self.index.put(number, Document(np.frombuffer(bytes(terms), "<u4"), facts))
+                if self._digests.get(number) != digest:
+                    facts = Facts(tuple(Signature(*each) for each in facts[0]), *map(tuple, facts[1:]))
+                    self.index.put(number, Document(np.frombuffer(bytes(terms), "<u4"), facts))
                 if embedded_by == loader().name:
                     self.index.embed(number, vectors_of(vectors))
                 self._digests[number] = digest
@@ -182,15 +188,15 @@ def _digest(issue: Issue) -> str:
     return hashlib.sha256(f"{issue.title}\0{issue.body}".encode()).hexdigest()[:32]
 
 
-def _entry(issue: Issue, reading: Reading, vectors: Vectors | None = None) -> IndexEntry:
+def _entry(issue: Issue, document: Document, vectors: Vectors | None = None) -> IndexEntry:
     return IndexEntry(
         repository_id=issue.repository_id,
         issue=issue,
         digest=_digest(issue),
         version=VERSION,
         checked_at=issue.changed_at,
-        terms=reading.document.terms.astype("<u4").tobytes(),
-        facts=reading.document.facts,
+        terms=document.terms.astype("<u4").tobytes(),
+        facts=document.facts,
         embedded_by="" if vectors is None else loader().name,
         vectors=b"" if vectors is None else vectors.tobytes(),
     )

@@ -69,8 +69,8 @@ class Replay:
         for record in records:
             [reading] = index.template.read([record.report])
             index.place(record.number, record.author, record.created_at)
-            index.put(record.number, reading.document)
-            if self._embed and (vectors := self._embed(record.number, reading.texts)) is not None:
+            index.put(record.number, reading.document())
+            if self._embed and (vectors := self._embed(record.number, reading.texts())) is not None:
                 index.embed(record.number, vectors)
             yield record
             self._reveal(record)

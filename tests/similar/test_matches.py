@@ -50,6 +50,22 @@ def test_the_same_error_from_another_function_is_not_a_duplicate(repository):
     assert any("codecs.py:encode" in line for line in similar.matches[0].different)
 
 
+def test_a_helper_that_raises_for_many_callers_is_not_enough(repository):
+    def through(caller):
+        frame = f'  File "/env/site-packages/widgets/api.py", line 9, in {caller}\n'
+        return traceback().replace("    widgets.load(path)\n", frame)
+
+    repository.issues.filter(number=1).update(body=through("load"))
+    assert similar_find(issue_add(repository, "Cannot open my archive", through("preview"))).duplicate is None
+    assert similar_find(issue_add(repository, "Nothing works", through("load"))).duplicate.number == 1
+
+
+def test_a_stock_error_about_another_value_needs_the_words_to_agree(repository):
+    issue_add(repository, "Proxy setting ignored", traceback("KeyError: 'proxy'"))
+    assert similar_find(issue_add(repository, "Crash with no fonts", traceback("KeyError: 'font'"))).duplicate is None
+    assert similar_find(issue_add(repository, "Proxy setting ignored", traceback("KeyError: 'url'"))).duplicate
+
+
 @pytest.mark.parametrize(
     ("body", "claimed"),
     [
