@@ -95,7 +95,7 @@ def _still_holds(sending: Sending, effect: Effect) -> bool:
 def _send(sending: Sending, effect: Effect) -> None:
     card, marker = sending.card, sending.marker
     with card.fenced(reason=""):
-        attempt = card.attempts.create(marker=marker)
+        attempt = card.attempts.create(marker=marker, login=sending.repository.login)
         review_update(card.review)
     try:
         outputs = effect.apply(sending)

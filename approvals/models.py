@@ -154,12 +154,17 @@ class Attempt(models.Model):
 
     card = models.ForeignKey(Card, models.CASCADE, related_name="attempts")
     marker = models.CharField(max_length=100, db_index=True)
+    login = models.CharField(max_length=100, default="", help_text="Who sent it; the repository's account can change.")
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.UNKNOWN)
     started_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["id"]
+
+    def sent_by(self, author: str) -> bool:
+        """GraphQL names an App without the suffix that REST gives it."""
+        return author.removesuffix("[bot]") == (self.login or self.card.repository.login).removesuffix("[bot]")
 
 
 IN_DOUBT = [Attempt.Outcome.UNKNOWN, Attempt.Outcome.ENDED]

@@ -54,9 +54,10 @@ class Sending:
 
     def marked(self, items: Iterable[dict[str, Any]]) -> dict[str, Any] | None:
         """The first of these comments, issues or releases that our account wrote with this card's marker."""
+        attempts = list(self.card.attempts.all())
         for item in items:
             author = (item.get("user") or item.get("author") or {}).get("login", "")
-            ours = author.removesuffix("[bot]") == self.repository.login.removesuffix("[bot]")
+            ours = any(attempt.sent_by(author) for attempt in attempts)
             if ours and self.marker in MARKER.findall(item.get("body") or ""):
                 return item
         return None

@@ -22,7 +22,7 @@ def comments_recognise(issue: Issue, comments: list[Comment], **_: Any) -> None:
             if known := attempt.card.outputs.get("commentId"):
                 comment.ours |= known == comment.github_id
             else:
-                comment.ours |= comment.author == issue.repository.login
+                comment.ours |= attempt.sent_by(comment.author)
         if comment.ours:
             seen |= markers
 

@@ -75,10 +75,8 @@ def people_part(title: str, basis: Basis, ids: list[int]) -> Part:
 
 def is_ours(repository: Repository, author: str, body: str) -> bool:
     """For words outside the issue cache: our account wrote them, with the marker of a recorded attempt."""
-    markers = MARKER.findall(body)
-    if not markers or author.removesuffix("[bot]") != repository.login.removesuffix("[bot]"):
-        return False
-    return Attempt.objects.filter(marker__in=markers, card__repository=repository).exists()
+    attempts = Attempt.objects.filter(marker__in=MARKER.findall(body), card__repository=repository)
+    return any(attempt.sent_by(author) for attempt in attempts)
 
 
 def unmarked(body: str | None) -> str:

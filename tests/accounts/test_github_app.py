@@ -2,14 +2,16 @@ import pytest
 import requests
 
 from approvals.cards import review_for
-from approvals.decisions import card_compose
+from approvals.decisions import card_approve, card_compose
 from approvals.effects import effect_load
+from approvals.outbox import outbox_step
 from gardener.accounts.connecting import api_url_of
 from gardener.accounts.models import SignInClient
 from memory.models import GitHubApp, Repository
 from memory.secrets import decrypt
 from memory.tracker.credentials import token_for
 from memory.tracker.errors import Refused
+from memory.tracker.sync import repository_connect
 from tests.standin.routes.apps import App
 
 
@@ -130,3 +132,14 @@ def test_collecting_the_key_can_be_tried_again(admin_client, github):
 )
 def test_each_kind_of_github_has_its_api_elsewhere(web, api):
     assert api_url_of(web) == api
+
+
+def test_changing_the_account_while_a_write_is_in_doubt_does_not_repeat_it(repository, github, remote, work):
+    card = card_approve(card=reply(repository), user=None)
+    github.fail("POST", "*/comments", 502, applied=True)
+    outbox_step()
+    assert card.attempts.get().outcome == "ended"
+    repository_connect(full_name=repository.full_name, token=github.token)
+    work()
+    card.refresh_from_db()
+    assert (card.state, len(remote.issues[1].comments)) == ("applied", 1)
