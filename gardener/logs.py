@@ -1,6 +1,7 @@
 """Log lines name the run or card that they are about, and hold no secret."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,6 +9,8 @@ from contextvars import ContextVar
 from memory.secrets import redact
 
 _subject = ContextVar("subject", default="")
+# Django logs the path of a refused request, and a refused link still works.
+_SIGN_IN_LINK = re.compile(r"/link/[0-9a-f]{20,}")
 
 
 @contextmanager
@@ -25,4 +28,4 @@ class Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         record.subject = _subject.get()
-        return redact(super().format(record))
+        return _SIGN_IN_LINK.sub("/link/…", redact(super().format(record)))

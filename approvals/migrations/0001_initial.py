@@ -122,6 +122,12 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("marker", models.CharField(db_index=True, max_length=100)),
                 (
+                    "login",
+                    models.CharField(
+                        default="", help_text="Who sent it; the repository's account can change.", max_length=100
+                    ),
+                ),
+                (
                     "outcome",
                     models.CharField(
                         choices=[

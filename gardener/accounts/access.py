@@ -23,7 +23,8 @@ def repositories_for(user: Visitor, role: Role = Role.VIEWER) -> QuerySet[Reposi
 
 
 def has_role(user: Visitor, repository: Repository | int, role: Role) -> bool:
-    return repositories_for(user, role).filter(pk=getattr(repository, "pk", repository)).exists()
+    pk = repository if isinstance(repository, int) else repository.pk
+    return repositories_for(user, role).filter(pk=pk).exists()
 
 
 def role_require(request: HttpRequest, repository: Repository | int, role: Role) -> None:

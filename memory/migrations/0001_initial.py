@@ -108,7 +108,7 @@ class Migration(migrations.Migration):
                 (
                     "cadence",
                     models.CharField(
-                        choices=[("by_hand", "By Hand"), ("weekly", "Weekly"), ("on_arrival", "As issues arrive")],
+                        choices=[("by_hand", "By hand"), ("weekly", "Weekly"), ("on_arrival", "As issues arrive")],
                         default="by_hand",
                         max_length=20,
                     ),

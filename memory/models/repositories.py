@@ -45,7 +45,7 @@ class GitHubApp(models.Model):
 
 class Repository(models.Model):
     class Cadence(models.TextChoices):
-        BY_HAND = "by_hand"
+        BY_HAND = "by_hand", "By hand"
         WEEKLY = "weekly"
         ON_ARRIVAL = "on_arrival", "As issues arrive"
 

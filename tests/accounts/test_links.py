@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from gardener.accounts.links import invitation_create, link_create, link_find, link_redeem
 from gardener.accounts.models import Link
+from gardener.logs import Formatter
 from memory.errors import GardenerError
 from memory.models import Member, Repository, Role
 
@@ -38,8 +39,11 @@ def test_a_previewer_does_not_spend_a_link_and_its_owner_does(client, admin_user
     assert Client().post(link).status_code == 410
 
 
-def test_another_site_cannot_press_the_button(admin_user):
-    assert Client(enforce_csrf_checks=True).post(link_create(admin_user)).status_code == 403
+def test_another_site_cannot_press_the_button_and_the_log_does_not_learn_the_link(admin_user, caplog):
+    assert Client(enforce_csrf_checks=True).post(link := link_create(admin_user)).status_code == 403
+    logged = "".join(map(Formatter().format, caplog.records))
+    assert "/link/" in logged
+    assert link.split("/")[-2] not in logged
 
 
 def test_the_database_does_not_hold_a_usable_link(client):

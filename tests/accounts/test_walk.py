@@ -18,9 +18,11 @@ from websockets.sync.client import connect as socket_connect
 from gardener.accounts.connecting import sign_in_client_set
 from gardener.desk.feeds import websocket_urlpatterns
 from gardener.notify.models import Destination
+from gardener.runs.services import step_add
 from gardener.sweeps.models import Sweep
 from gardener.sweeps.services import sweep_start
 from gardener.triage.services import triage_start
+from memory.db import writing
 from memory.models import GitHubApp, Role
 from memory.rulings import guideline_add
 from tests.support.browser import ROOT, session_key
@@ -164,13 +166,14 @@ def test_every_url(world):
     assert not found, "\n".join(found)
 
 
-def listen(site, path, user, origin=None):
-    """What the socket first says, or None if it is refused."""
+def socket_open(site, path, user, origin=None):
     headers = {"Cookie": f"sessionid={session_key(user)}"} if user else {}
-    with (
-        suppress(InvalidStatus, ConnectionClosed),
-        socket_connect(f"ws{site[4:]}{path}", origin=origin or site, additional_headers=headers, proxy=None) as socket,
-    ):
+    return socket_connect(f"ws{site[4:]}{path}", origin=origin or site, additional_headers=headers, proxy=None)
+
+
+def listen(*arguments, **options):
+    """What the socket first says, or None if it is refused."""
+    with suppress(InvalidStatus, ConnectionClosed), socket_open(*arguments, **options) as socket:
         return socket.recv(timeout=60)
     return None
 
@@ -184,3 +187,14 @@ def test_every_websocket(world, site):
         heard = listen(site, row.path, world.people["outsider"])
         assert heard is None if row.who != "filtered" else not any(each in heard for each in PRIVATE), row
     assert listen(site, "/live/unknown/", viewer) is None
+
+
+def test_an_open_websocket_ends_with_the_role(world, site):
+    viewer = world.people["viewer"]
+    with socket_open(site, f"/live/runs/{world.names['run']}/", viewer) as socket:
+        socket.recv(timeout=60)
+        with writing():
+            viewer.memberships.all().delete()
+            step_add(world.names["run"], "note", "After the role ended")
+        with pytest.raises(ConnectionClosed):
+            socket.recv(timeout=60)

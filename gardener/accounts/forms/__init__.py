@@ -10,7 +10,7 @@ from memory.errors import GardenerError
 
 class Plain(forms.BaseForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **{"label_suffix": "", **kwargs})
 
 
 def posted(request: HttpRequest, action: str | None = None) -> QueryDict | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from csp.decorators import csp_update
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.crypto import constant_time_compare
 
@@ -43,7 +43,7 @@ def connect(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/connect.html", {"form": form, "apps": GitHubApp.objects.all()})
 
 
-def app_new(request: HttpRequest) -> HttpResponse:
+def app_new(request: HttpRequest) -> HttpResponseBase:
     admin_require(request)
     fresh_require(request)
     form = AppForm(posted(request))
@@ -58,8 +58,7 @@ def app_new(request: HttpRequest) -> HttpResponse:
     )
     action = f"{web_url}{f'/organizations/{owner}' if owner else ''}/settings/apps/new?state={state}"
     context: dict[str, Any] = {"manifest": manifest, "manifest_json": json.dumps(manifest), "action": action}
-    page: HttpResponse = csp_update({"form-action": [web_url]})(render)(request, "accounts/app_send.html", context)
-    return page
+    return csp_update({"form-action": [web_url]})(lambda _: render(request, "accounts/app_send.html", context))(request)
 
 
 def app_created(request: HttpRequest) -> HttpResponse:
@@ -83,7 +82,7 @@ def app_installed(request: HttpRequest) -> HttpResponse:
     """GitHub adds an installation id, which anyone could forge; the App's page asks GitHub instead."""
     admin_require(request)
     apps = GitHubApp.objects.order_by("pk")
-    opened = apps.filter(pk=request.session.get("app")).first() or apps.last()
+    opened = apps.filter(pk=request.session.get("app", 0)).first() or apps.last()
     return redirect("accounts:app", opened.pk) if opened else redirect("accounts:connect")
 
 
