@@ -14,7 +14,7 @@ from django.utils import timezone
 from approvals.models import Card, CardState, Review
 from gardener.runs.models import BUSY_STATES, Run, RunState
 from memory.db import storable
-from memory.models import Issue, Repository, Ruling
+from memory.models import DuplicateEdge, Issue, Repository, Ruling
 
 Row = TypeVar("Row", bound=Model)
 TABS = ("waiting", "unanswered", "snoozed", "done")
@@ -181,6 +181,8 @@ class Queue:
     @cached_property
     def entries(self) -> list[Entry]:
         entries = [self._entry(row) for row in self._found[:PAGE]]
+        if self.tab == "waiting":
+            entries = self._clustered(entries)
         cards = defaultdict(list)
         pending = Card.objects.filter(review__in=[entry.review.pk for entry in entries], state=CardState.PENDING)
         for card in pending.only("review", "kind", "payload"):
@@ -192,6 +194,17 @@ class Queue:
             entry.cards = cards[entry.review.pk]
             entry.verdict = verdicts.get((entry.repository.pk, entry.review.number or 0), "")
         return entries
+
+    def _clustered(self, entries: list[Entry]) -> list[Entry]:
+        """The issues of one cluster come together, where the first of them stood."""
+        numbers = [entry.review.number for entry in entries]
+        edges = DuplicateEdge.objects.filter(repository__in=self.chosen, number__in=numbers, same=True)
+        roots = {row[:2]: row[2] for row in edges.values_list("repository", "number", "original")}
+        clusters = defaultdict(list)
+        for entry in entries:
+            root = roots.get((entry.repository.pk, entry.review.number or 0), entry.review.key)
+            clusters[entry.repository.pk, str(root)].append(entry)
+        return [entry for cluster in clusters.values() for entry in cluster]
 
     def _entry(self, row: Review | Issue) -> Entry:
         if isinstance(row, Issue):

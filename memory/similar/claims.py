@@ -124,14 +124,14 @@ def _error_fact(ours: Signature, theirs: Signature) -> Fact | None:
     if ours.function and theirs.function:
         # Reached by another way, the function is probably a helper that raises for many callers.
         elsewhere = ours.caller and theirs.caller and ours.caller != theirs.caller
-        return Fact(worth + (0 if elsewhere else FUNCTION), key, f"Error: {shared} (in {ours.place})", ours.place)
-    return Fact(worth, key, f"Error: {shared}") if exact and telling else None
+        return Fact(worth + (0 if elsewhere else FUNCTION), key, f"Signature: {shared} (in {ours.place})", ours.place)
+    return Fact(worth, key, f"Signature: {shared}") if exact and telling else None
 
 
 def _differences(ours: Facts, theirs: Facts) -> list[str]:
     found = []
     for name, here, there in (
-        ("Error", [str(each) for each in ours.signatures], [str(each) for each in theirs.signatures]),
+        ("Signature", [str(each) for each in ours.signatures], [str(each) for each in theirs.signatures]),
         ("Failing test", ours.tests, theirs.tests),
         ("Error code", ours.codes, theirs.codes),
         ("Component", ours.components, theirs.components),

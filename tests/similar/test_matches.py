@@ -32,7 +32,7 @@ def numbers(issue):
 def test_the_same_failure_with_other_ids_and_paths_is_a_duplicate(repository):
     duplicate = similar_find(repeat(repository)).duplicate
     assert (duplicate.number, duplicate.title, duplicate.state) == (1, "Loading an old file crashes", "open")
-    assert "Error: LookupError: no codec registered for frame <id> (in codecs.py:decode)" in duplicate.same
+    assert "Signature: LookupError: no codec registered for frame <id> (in codecs.py:decode)" in duplicate.same
 
 
 def test_the_same_words_alone_are_only_related(repository):
