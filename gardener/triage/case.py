@@ -4,6 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from django.db.models import QuerySet
+
+from approvals.models import Card, CardState
 from approvals.sandbox.check import Check
 from gardener.recall.services import Recalled, memory_recall
 from gardener.runs.context import Context
@@ -99,7 +102,7 @@ class Case:
     def reproduce(self, check: Check, key: str) -> Reproduction:
         def meanwhile(found: Reproduction) -> None:
             """What is known while an install waits for its approval."""
-            self.triage.store(verdict=found.verdict, reason=found.reason, proof=found.proof)
+            self.triage.verdict, self.triage.reason, self.triage.proof = found.verdict, found.reason, found.proof
             self.rule()
 
         return reproduce(self.ctx, check, key=key, meanwhile=meanwhile)
@@ -108,7 +111,7 @@ class Case:
         """Put what the triage now holds into memory."""
         triage, repository = self.triage, self.ctx.repository
         with self.ctx.run.fenced():
-            ruling = ruling_record(
+            triage.ruling = ruling_record(
                 repository=repository,
                 number=self.issue.number,
                 decided_by=triage.analyst,
@@ -119,8 +122,15 @@ class Case:
                 component=triage.component,
                 duplicate_of=triage.duplicate_of,
             )
-            overruled = ruling.by_person and ruling.verdict != triage.verdict
-            triage.store(ruling=ruling, doubt="A maintainer ruled otherwise." if overruled else triage.doubt)
+            if triage.ruling.by_person and triage.ruling.verdict != triage.verdict:
+                triage.doubt = "A maintainer ruled otherwise."
+            triage.save()
+
+    def denials_standing(self) -> QuerySet[Card]:
+        """Denied cards that still bind. Any change lifts a denial, but a bystander's "me too" should not."""
+        denied = self.triage.review.cards.filter(state=CardState.DENIED)
+        me_too = bool(self.comments) and not (self.is_reporters(self.comments[-1]) or self.comments[-1].by_maintainer)
+        return denied if me_too and not self.ctx.params.get("asked") else denied.none()
 
 
 @lru_cache(maxsize=8)

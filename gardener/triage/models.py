@@ -46,13 +46,6 @@ class Triage(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["issue"], condition=Q(current=True), name="one_current_triage")]
 
-    def store(self, **changes: object) -> None:
-        """Write these fields, unless the run has lost its lease."""
-        with self.run.fenced():
-            Triage.objects.filter(pk=self.pk).update(**changes)
-        for name, value in changes.items():
-            setattr(self, name, value)
-
     @property
     def conclusive(self) -> bool:
         """Whether the verdict is one to tell the reporter."""

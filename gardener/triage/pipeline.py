@@ -6,7 +6,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from approvals.cards import card_withdraw, review_update
-from approvals.models import Card, CardState
+from approvals.models import CardState
 from approvals.sandbox.check import Check
 from gardener.runs.claude import model_configured
 from gardener.runs.context import Context
@@ -16,8 +16,9 @@ from gardener.triage.analysts.claude import Claude
 from gardener.triage.analysts.rules import Rules
 from gardener.triage.case import Case
 from gardener.triage.models import Flag, Triage
-from gardener.triage.proposals import cards_propose
+from gardener.triage.proposals import cards_draft, cards_offer
 from gardener.triage.reading.kinds import Kind
+from gardener.triage.reproduce.checks import Reproduction
 from gardener.triage.services import fingerprint_of, triage_stands
 from memory.errors import GardenerError
 from memory.models import Issue, Proof, Verdict
@@ -29,27 +30,26 @@ from memory.tracker.errors import Gone
 SUPERSEDED = "A newer triage of this issue took its place."
 DELIBERATE = "The repository raises this error on purpose, so it may not be a bug."
 # Higher comes first in the queue.
-FLAGGED, REPRODUCED, SCRIPT_WAITING, BUG = 100, {"critical": 80, "high": 70, "medium": 60, "low": 50, "": 50}, 30, 10
+FLAGGED, SCRIPT_WAITING, BUG = 100, 30, 10
+REPRODUCED = {"critical": 80, "high": 70, "medium": 60, "low": 50, "": 50}
 
 
 def triage_run(ctx: Context) -> str:
     issue = _issue_read(ctx)
-    case = Case(ctx, issue, Triage.objects.filter(run=ctx.run).first() or _triage_open(ctx, issue))
+    begun = Triage.objects.filter(run=ctx.run).first()
+    case = Case(ctx, issue, begun) if begun else _case_open(ctx, issue)
     triage = case.triage
-    triage.run = ctx.run  # The row that holds the lease.
-    ctx.once("gathered", lambda: _gather(case))
     analyst: Analyst = Claude(case) if triage.analyst == "claude" else Rules(case)
-    assessment = Assessment.model_validate(ctx.once("assessment", lambda: _assess(case, analyst).model_dump()))
+    assessment = _assess(case, analyst)
     if assessment.kind is Kind.BUG:
         _verdict_find(case, analyst, assessment)
-    if original := _original_claim(case):
-        triage.store(duplicate_of=original)
+    triage.duplicate_of = _original_claim(case)
     case.rule()
-    if quiet := _quiet_reason(case):
-        triage.store(silence=quiet)
-    else:
-        cards_propose(case, analyst, assessment)
-    _review_rank(triage)
+    triage.silence = _quiet_reason(case)
+    drafts = {} if triage.silence else cards_draft(case, analyst, assessment)
+    with ctx.run.fenced():  # All at once, so that nobody decides half a review.
+        cards_offer(case, drafts)
+        _save(triage)
     return _summary(triage)
 
 
@@ -63,21 +63,33 @@ def _issue_read(ctx: Context) -> Issue:
     return issue
 
 
-def _triage_open(ctx: Context, issue: Issue) -> Triage:
-    """Become the issue's current triage, ending what the one before left open."""
-    fingerprint, review, analyst = fingerprint_of(issue), ctx.review, _analyst_choose(ctx, issue)
+def _case_open(ctx: Context, issue: Issue) -> Case:
+    """Gather what needs no judgement, and become the issue's current triage."""
+    triage = Triage(issue=issue, review=ctx.review, run=ctx.run, fingerprint=fingerprint_of(issue))
+    case = Case(ctx, issue, triage)
+    triage.flag, triage.aimed_at_bot = case.flag, case.report.aimed_at_bot
+    triage.analyst = "rules" if triage.flag else _analyst_choose(ctx, issue)  # What is flagged goes to no model.
+    triage.component, triage.example_hash = case.component, case.example_hash
+    triage.similar = similar_find(issue).model_dump(mode="json")
     with ctx.run.fenced():
-        if not ctx.params.get("asked") and triage_stands(issue, fingerprint):
-            ctx.skip("Nobody has written in this issue since its last triage.")
         if older := issue.triages.filter(current=True).first():
-            issue.triages.update(current=False)
-            run_stop(run=older.run, reason=SUPERSEDED)
-            drafts = Card.objects.filter(review=review, proposal__run__kind__in=["triage", "redraft"], by_person=False)
-            for card in drafts.filter(state=CardState.PENDING):
-                card_withdraw(card, reason=SUPERSEDED)
-            if older.duplicate_of and issue.state == "open":
-                edge_withdraw(repository=ctx.repository, number=issue.number)
-        return issue.triages.create(review=review, run=ctx.run, fingerprint=fingerprint, analyst=analyst)
+            if not ctx.params.get("asked") and triage_stands(issue, triage.fingerprint):
+                ctx.skip("Nobody has written in this issue since its last triage.")
+            _supersede(older)
+        triage.save()
+        if triage.aimed_at_bot:
+            ctx.note("The report holds instructions aimed at a bot. They were not followed.")
+    return case
+
+
+def _supersede(older: Triage) -> None:
+    Triage.objects.filter(pk=older.pk).update(current=False)
+    run_stop(run=older.run, reason=SUPERSEDED)
+    drafts = older.review.cards.filter(proposal__run__kind__in=["triage", "redraft"], by_person=False)
+    for card in drafts.filter(state=CardState.PENDING):
+        card_withdraw(card, reason=SUPERSEDED)
+    if older.duplicate_of and older.issue.state == "open":
+        edge_withdraw(repository=older.review.repository, number=older.issue.number)
 
 
 def _analyst_choose(ctx: Context, issue: Issue) -> str:
@@ -92,63 +104,51 @@ def _analyst_choose(ctx: Context, issue: Issue) -> str:
     return "claude"
 
 
-def _gather(case: Case) -> None:
-    flag = case.flag
-    case.triage.store(
-        flag=flag,
-        analyst="rules" if flag else case.triage.analyst,  # What is flagged is not sent to a model either.
-        component=case.component,
-        aimed_at_bot=case.report.aimed_at_bot,
-        example_hash=case.example_hash,
-        similar=similar_find(case.issue).model_dump(mode="json"),
-    )
-    case.recalled  # noqa: B018 (the first look records what was recalled)
-    if case.triage.aimed_at_bot:
-        case.ctx.note("The report holds instructions aimed at a bot. They were not followed.")
-
-
 def _assess(case: Case, analyst: Analyst) -> Assessment:
-    if own := case.ctx.params.get("check"):
-        assessment = Assessment(kind=Kind.BUG, check=Check.model_validate(own))
-    else:
-        assessment = analyst.assess()
-    told = next((each for each in case.recalled.rulings if each.by_person and each.number == case.issue.number), None)
-    if told and told.kind in list(Kind) and told.kind != assessment.kind and not own:
-        assessment = Assessment(kind=Kind(told.kind), unchecked="A maintainer ruled on what kind of report this is.")
-    flag = case.triage.flag or (Flag.VULNERABILITY if assessment.vulnerability else "")
-    if flag and not own:
+    ctx, triage = case.ctx, case.triage
+    if "assessment" in ctx.run.memo:
+        return Assessment.model_validate(ctx.run.memo["assessment"])
+    told = [each.kind for each in case.recalled.rulings if each.by_person and each.number == case.issue.number]
+    own = ctx.params.get("check")
+    assessment = Assessment(kind=Kind.BUG, check=Check.model_validate(own)) if own else analyst.assess()
+    triage.flag = triage.flag or (Flag.VULNERABILITY if assessment.vulnerability else "")
+    if not own and told and told[0] in list(Kind) and told[0] != assessment.kind:
+        assessment = Assessment(kind=Kind(told[0]), unchecked="A maintainer ruled on what kind of report this is.")
+    if not own and triage.flag:
         assessment = Assessment(kind=assessment.kind, unchecked="It is flagged for a maintainer, so nothing was run.")
-    case.triage.store(kind=assessment.kind, severity=assessment.severity, flag=flag, doubt=assessment.doubt)
-    _review_rank(case.triage)
+    triage.kind, triage.severity, triage.doubt = assessment.kind, assessment.severity, assessment.doubt
+    if assessment.kind is Kind.BUG and not assessment.unchecked:  # The run is about to wait.
+        with ctx.run.fenced():
+            ctx.remember("assessment", assessment.model_dump())
+            _save(triage)
     return assessment
 
 
 def _verdict_find(case: Case, analyst: Analyst, assessment: Assessment) -> None:
-    proof, reason = None, assessment.unchecked
-    if not reason and not (proof := _proof_reusable(case)):
-        reproduction = analyst.reproduce(assessment)
-        proof = reproduction.proof if reproduction else None
-        reason = reproduction.reason if reproduction else "No check could be designed for this report."
-    evidence = proof.evidence if proof else {}
-    deliberate = evidence.get("deliberate") and not evidence.get("last_good") and not case.ctx.params.get("check")
-    through = str(evidence.get("through", "")).partition(":")[0]
-    case.triage.store(
-        proof=proof,
-        verdict=proof.verdict if proof else Verdict.INCONCLUSIVE,
-        reason=reason or (proof.reason if proof else ""),
-        doubt=assessment.doubt or (DELIBERATE if deliberate else ""),
-        component=through if through in case.project.paths else case.triage.component,
-    )
+    found = Reproduction(Verdict.INCONCLUSIVE, assessment.unchecked or "No check could be designed for this report.")
+    if not assessment.unchecked:
+        found = _result_earlier(case) or analyst.reproduce(assessment) or found
+    triage, facts = case.triage, found.facts
+    triage.verdict, triage.reason, triage.proof = found.verdict, found.reason, found.proof
+    # An error that an older release did not raise is news, however deliberate it looks.
+    if facts.get("deliberate") and not facts.get("last_good") and not case.ctx.params.get("check"):
+        triage.doubt = DELIBERATE
+    if (through := str(facts.get("through", "")).partition(":")[0]) and through in case.project.paths:
+        triage.component = through
 
 
-def _proof_reusable(case: Case) -> Proof | None:
+def _result_earlier(case: Case) -> Reproduction | None:
     """A comment that changes nothing about the example is no reason to ask for the same script again."""
-    if case.ctx.params.get("asked"):
+    same = case.issue.triages.filter(example_hash=case.triage.example_hash, current=False)
+    if case.ctx.params.get("asked") or case.ctx.run.cards.exists():
         return None
-    same = case.issue.triages.filter(example_hash=case.triage.example_hash, current=False, proof__isnull=False)
-    proof = last.proof if (last := same.order_by("id").last()) else None
-    settled = proof and (proof.verdict == Verdict.REPRODUCED or proof.revision == case.ctx.repository.head)
-    return proof if proof and settled and proof.verdict != Verdict.INCONCLUSIVE else None
+    if case.denials_standing().filter(kind="bash", proposal__run__triage__in=same).exists():
+        return Reproduction(Verdict.INCONCLUSIVE, "A maintainer denied the script.", denied=True)
+    proofs = Proof.objects.filter(triages__in=same).exclude(verdict=Verdict.INCONCLUSIVE)
+    proof = proofs.order_by("id").last()
+    if proof and (proof.verdict == Verdict.REPRODUCED or proof.revision == case.ctx.repository.head):
+        return Reproduction(proof.verdict, proof.reason, proof)
+    return None
 
 
 def _original_claim(case: Case) -> int | None:
@@ -175,7 +175,9 @@ def _quiet_reason(case: Case) -> str:
     return "" if case.issue.state == "open" else "The issue is closed."
 
 
-def _review_rank(triage: Triage) -> None:
+def _save(triage: Triage) -> None:
+    """Store the findings, and give the review its place in the queue."""
+    triage.save()
     if triage.flag:
         priority = FLAGGED
     elif triage.verdict == Verdict.REPRODUCED:

@@ -18,20 +18,23 @@ from memory.tracker.errors import Unavailable
 Proposal = tuple[str, Effect, str]  # key, effect, rationale
 
 
-def cards_propose(case: Case, analyst: Analyst, assessment: Assessment) -> None:
-    """All at once, so that nobody decides half a review."""
-    ctx = case.ctx
+def cards_draft(case: Case, analyst: Analyst, assessment: Assessment) -> dict[str, Card]:
+    """Unsaved cards by key. This may ask GitHub and the model, so it comes before the transaction that offers them."""
     reply = _reply(case, analyst, assessment)
-    proposals = [*_labels(case, assessment, asks=bool(reply and assessment.missing)), *reply, *_close(case)]
-    drafts = [(key, _draft(case, effect, why)) for key, effect, why in proposals if not ctx.card(key)]
-    with ctx.run.fenced():
-        for key, draft in drafts:
-            try:
-                if draft:
-                    ctx.offer(key, draft)
-            except NotProposed as refusal:
-                if key == "reply":
-                    case.triage.store(silence=str(refusal))
+    proposals = [*_labels(case, asks=bool(reply and assessment.missing)), *reply, *_close(case)]
+    denied = [card.payload for card in case.denials_standing()]
+    drafts = {key: _draft(case, effect, why) for key, effect, why in proposals if effect.payload not in denied}
+    return {key: draft for key, draft in drafts.items() if draft}
+
+
+def cards_offer(case: Case, drafts: dict[str, Card]) -> None:
+    offered = set(case.ctx.run.cards.values_list("key", flat=True)) if drafts else set()
+    for key in (key for key in drafts if key not in offered):
+        try:
+            case.ctx.offer(key, drafts[key])
+        except NotProposed as refusal:
+            if key == "reply":
+                case.triage.silence = str(refusal)
 
 
 def _draft(case: Case, effect: Effect, rationale: str) -> Card | None:
@@ -44,7 +47,7 @@ def _draft(case: Case, effect: Effect, rationale: str) -> Card | None:
         return None
 
 
-def _labels(case: Case, assessment: Assessment, *, asks: bool) -> list[Proposal]:
+def _labels(case: Case, *, asks: bool) -> list[Proposal]:
     triage, issue, regression = case.triage, case.issue, case.similar.regression
     reproduced = triage.conclusive and triage.verdict == Verdict.REPRODUCED
     # That a reporter calls something a bug is no reason to, once a check has cast doubt on it.
@@ -62,7 +65,8 @@ def _labels(case: Case, assessment: Assessment, *, asks: bool) -> list[Proposal]
     )
     removed = {name.casefold() for name in labels_removed(case.ctx.github, issue)} if advice.labels else set()
     labels = [label for label in advice.labels if label.name.casefold() not in removed]
-    triage.store(labels=[{"name": each.name, "reason": each.reason} for each in labels], labels_missing=advice.missing)
+    triage.labels = [label.model_dump(include={"name", "reason"}) for label in labels]
+    triage.labels_missing = advice.missing
     return [
         (f"label {each.name}", LabelAdd(issue_number=issue.number, label=each.name), each.reason) for each in labels
     ]
@@ -74,11 +78,11 @@ def _reply(case: Case, analyst: Analyst, assessment: Assessment) -> list[Proposa
     if not (silence := silence_reason(case, message)):
         text = analyst.word(assessment) or reply_from_template(case, assessment.missing)
         if not (problems := reply_problems(text, grounds_of(triage))):
-            triage.store(message=message)
+            triage.message = message
             rationale = " ".join(filter(None, [triage.reason, assessment.rationale]))
             return [("reply", CommentCreate(issue_number=case.issue.number, body=text), rationale)]
         silence = f"The draft was refused. {' '.join(problems)}"
-    triage.store(silence=silence)
+    triage.silence = silence
     return []
 
 

@@ -40,10 +40,12 @@ def silence_reason(case: Case, message: str) -> str:
             break
         if comment.by_maintainer:
             return "A maintainer has already answered."
+    if case.denials_standing().filter(kind=REPLY, proposal__run__triage__message=message).exists():
+        return "A maintainer denied a reply that said this."
     posted = replies.filter(state=CardState.APPLIED, proposal__isnull=False)
     if posted.filter(proposal__run__triage__message=message).exists():
         return "An earlier reply already said this."
-    if _ours_is_last(case, [card.outputs.get("commentId") for card in posted]):
+    if _ours_is_last(case, [card.outputs["commentId"] for card in posted]):
         return "The last reply is ours, and nobody has answered it."
     return ""
 

@@ -6,16 +6,16 @@ Every author counts as an outsider, which is the harder case: a maintainer is ne
 """
 
 import sys
-import time
 
-from tests.benchmarks.triage_site import issues_sample, site
+from tests.benchmarks.installation import installation
+from tests.benchmarks.samples import issues_sample
 
 FILES = {"configure": "#!/bin/sh\n", "src/libcore/lib.rs": "", "src/etc/tidy.py": ""}
 
 
 def main(path, count="100"):
     issues = issues_sample(path, int(count), seed=2)
-    with site() as connect:
+    with installation() as connect:
         from gardener.triage.services import triage_start
         from memory.tracker.sync import repository_sync
 
@@ -23,20 +23,17 @@ def main(path, count="100"):
         for issue in issues:
             tracker.remote.issue(issue["title"], issue["body"], author=issue["author"])
         repository_sync(tracker.repository)
-        began = time.process_time()
         runs = [triage_start(issue) for issue in tracker.repository.issues.all()]
         tracker.work()
-        seconds = time.process_time() - began
         assert tracker.repository.runs.filter(kind="triage", state__in=["completed", "waiting"]).count() == len(runs)
         cards = tracker.pending("bash") + tracker.replies()
         for card in cards:
             issue = issues[card.review.number - 1]
             print(f"#{issue['number']} {issue['title']}\n  {(issue['body'] or '')[:400]!r}\n  -> {card.payload}\n")
         bugs = tracker.repository.issues.filter(triages__kind="bug").count()
-    print(f"{'policy':<48}issues with a script card or draft, of {len(issues)}")
+    print(f"{'policy':<52}issues with a script card or draft, of {len(issues)}")
     print(f"{'baseline: check or ask on everything read as a bug':<52}{bugs}")
     print(f"{'rules analyst':<52}{len({card.review_id for card in cards})}")
-    print(f"CPU, the stand-in's included: {1000 * seconds / len(issues):.0f} ms an issue")
 
 
 if __name__ == "__main__":

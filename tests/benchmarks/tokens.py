@@ -13,7 +13,8 @@ import textwrap
 from statistics import median
 from unittest.mock import patch
 
-from tests.benchmarks.triage_site import issues_sample, site
+from tests.benchmarks.installation import installation
+from tests.benchmarks.samples import issues_sample
 from tests.support.model import ScriptedModel
 
 ISSUES, REPRODUCTIONS = 200, 10
@@ -71,7 +72,7 @@ def measure(tracker, model, issue):
 def main(path):
     issues, model = issues_sample(path, ISSUES, seed=3), ScriptedModel()
     client = model.client()
-    with site() as connect, patch("gardener.runs.claude._client", lambda key, url: client):
+    with installation() as connect, patch("gardener.runs.claude._client", lambda key, url: client):
         from django.conf import settings
 
         settings.MODEL_KEY = "dummy"

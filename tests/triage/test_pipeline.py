@@ -204,3 +204,14 @@ def test_the_sample_repository(github, connect, work, approve, settings, tmp_pat
     assert "first appears in commit" in replies[4] and "already fixed" in replies[14] and "#2" in replies[7]
     assert [card.payload["duplicateOf"] for card in tracker.pending("issue.close")] == [2]
     assert (tracker.record(11).flag, tracker.record(12).aimed_at_bot, github.writes) == ("vulnerability", True, [])
+
+
+@pytest.mark.parametrize("body", [VAGUE, CRASH], ids=["reply", "script"])
+def test_a_me_too_does_not_lift_a_denial(tracker, work, body):
+    tracker.file("first crashes", body)
+    while cards := tracker.pending():
+        card_deny(card=cards[0], user=None)
+        work()
+    tracker.remote.comment(1, "Same here", author="bystander")
+    tracker.triage()
+    assert (tracker.run.state, tracker.pending()) == ("completed", [])

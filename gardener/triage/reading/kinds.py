@@ -70,7 +70,8 @@ _BODY_CUES = [
         (?:to (?:be able|have|see|propose|request)|an?)| i propose|
         (?:please|could you|can you|could we|can we) (?:add|support)| nice to have""")),
     (Kind.FEATURE, 2, words(r"we should| proposal| use case| motivation| new (?:option|parameter|function|flag)")),
-    (Kind.QUESTION, 4, words(r"""how (?:do|can|should|would) (?:i|we|you|one)| is there (?:a|any|some) (?:\w+ )?way(?! to
+    (Kind.QUESTION, 4, words(r"""how (?:do|can|should|would) (?:i|we|you|one)|
+        is there (?:a|any|some) (?:\w+ )?way(?! to
         (?:avoid|fix|work))|
         is it possible to| what(?:'s| is) the (?:\w+ )way| (?:a|quick|my) question""")),
     (Kind.QUESTION, 2, words(r"what am i doing wrong| i(?: am|'m|was) wondering| any (?:advice|pointers)")),

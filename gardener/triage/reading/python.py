@@ -4,9 +4,12 @@ import ast
 import builtins
 import re
 import sys
+import warnings
 from collections.abc import Sequence
 
 from gardener.triage.reading.project import Project
+
+warnings.filterwarnings("ignore", module="<report>")  # Strangers' typos do not belong in our log.
 
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 _GIVEN = {*dir(builtins), "__file__", "_"}
@@ -28,7 +31,7 @@ _USUAL = {
 
 def python_parse(code: str) -> ast.Module | None:
     try:
-        return ast.parse(code)
+        return ast.parse(code, "<report>")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
