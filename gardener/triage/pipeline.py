@@ -140,7 +140,7 @@ def _verdict_find(case: Case, analyst: Analyst, assessment: Assessment) -> None:
 def _result_earlier(case: Case) -> Reproduction | None:
     """A comment that changes nothing about the example is no reason to ask for the same script again."""
     same = case.issue.triages.filter(example_hash=case.triage.example_hash, current=False)
-    if case.ctx.params.get("asked") or case.ctx.run.cards.exists():
+    if case.ctx.params.get("asked") or case.ctx.run.cards.filter(card__kind="bash").exists():
         return None
     if case.denials_standing().filter(kind="bash", proposal__run__triage__in=same).exists():
         return Reproduction(Verdict.INCONCLUSIVE, "A maintainer denied the script.", denied=True)

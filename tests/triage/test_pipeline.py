@@ -215,3 +215,13 @@ def test_a_me_too_does_not_lift_a_denial(tracker, work, body):
     tracker.remote.comment(1, "Same here", author="bystander")
     tracker.triage()
     assert (tracker.run.state, tracker.pending()) == ("completed", [])
+
+
+def test_a_node_report(github, connect, work, approve, settings, tmp_path):
+    settings.HOME = tmp_path
+    files = {"package.json": '{"name": "left-trim"}', "index.js": "module.exports = (text) => text.slice(1);"}
+    remote = github.repository("acme/left-trim", files)
+    tracker = Tracker(remote, connect(remote), work)
+    tracker.file("It eats a letter", "```js\n> leftTrim('abc')\n'bc'\n```\nI expected `'abc'`.")
+    approve(*tracker.pending("bash"))
+    assert tracker.record().verdict == "reproduced"

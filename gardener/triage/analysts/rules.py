@@ -7,7 +7,7 @@ from gardener.triage.case import Case
 from gardener.triage.reading.kinds import Kind
 from gardener.triage.reproduce.checks import Reproduction
 
-AMBIGUOUS = "The report has several examples, and it is not clear which one goes wrong."
+AMBIGUOUS = "It is not clear which example or output the report means is wrong."
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Rules:
         return "There is nothing to run: the report has no example that calls this project."
 
     def reproduce(self, assessment: Assessment) -> Reproduction | None:
-        return assessment.check and self.case.reproduce(assessment.check, "check")
+        return self.case.reproduce(assessment.check, "check") if assessment.check else None
 
     def word(self, assessment: Assessment) -> str:
         return ""

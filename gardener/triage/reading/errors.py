@@ -13,6 +13,9 @@ _TRACEBACK_END = re.compile(r"(?:\w+\.)*([A-Z]\w+)(?:: *(.*))?$")
 _WISHED = words(
     r"(?:should|expect\w*|ought to|supposed to|instead of|rather than)(?: (?!not|no|but|got|get)\w+){0,4} \W?$"
 )
+_ABSENT = words(
+    r"(?:do(?:es)?(?: not|n't)|didn't|never|fails to|no longer|without) (?:rais|throw)\w+(?: an?| the)? \W?$"
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def _error_in_prose(line: str) -> ReportedError | None:
         before, after = line[max(0, match.start() - 80) : match.start()], line[match.end() : match.end() + 300]
         if match[1] in ("Error", "Exception") and not (before.endswith("`") and after.startswith(":")):
             continue
-        if _WISHED.search(before):
+        if _WISHED.search(before) or _ABSENT.search(before) or re.match(r"`? (?:is not|isn't|should be) ", after):
             continue
         # Only a closing mark or the end of the line says for sure where a message stops and the sentence goes on.
         closer = {"`": "`", '"': '"', "“": "”"}.get(before[-1:])

@@ -59,7 +59,7 @@ GOES_WRONG = words(r"""but| however| unexpected\w*| wrong\w*| incorrect\w*| fail
     raises| throws| (?:does ?n[o']t|not) work\w*| bug""")
 
 _LABEL = re.compile(r"[*_]{0,3}([A-Za-z][\w /'().-]{0,40}?)(?:[*_]{0,3} ?:[*_]{0,3}(?: |$)|\??[*_]{2,3}$|$)")
-_NOISE = re.compile(r"\[[ xX]\] |_No response_$")
+_NOISE = re.compile(r"\[[ xX]\] |_No response_$|[nN]/[aA]$")
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"</?(?:details|summary|p|b|i|br|div|pre|code|strong|em|h\d)(?: [^<>]{0,200})?/?>")
 _UNFENCED = re.compile(r">>> \S|\$ [\w./]|In \[\d+\]: |Traceback \(most recent call last\)")

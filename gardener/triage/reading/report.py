@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 from approvals.sandbox.check import Check, Symptom
+from gardener.triage.reading.blocks import Example
 from gardener.triage.reading.errors import ReportedError, error_reported
-from gardener.triage.reading.examples import Example, example_find
+from gardener.triage.reading.examples import example_find
 from gardener.triage.reading.hazards import AIMED_AT_BOT, looks_like_vulnerability
 from gardener.triage.reading.kinds import FAILURE, Kind, kind_read
 from gardener.triage.reading.outputs import Outputs, outputs_in_prose

@@ -1,0 +1,151 @@
+"""Turn one block of a report (a program, a transcript or a terminal session) into an example."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from approvals.sandbox.check import Language
+from gardener.triage.reading import shell
+from gardener.triage.reading.errors import ReportedError, error_in_output
+from gardener.triage.reading.outputs import Outputs, outputs_in_comment
+from gardener.triage.reading.pieces import Piece, Role
+from gardener.triage.reading.project import Project
+from gardener.triage.reading.python import python_complete, python_parse, quotes_straighten
+from gardener.triage.reading.transcripts import NODE_PROMPT, PYTHON_PROMPT, SHELL_PROMPT, Entry, transcript_read
+
+NOT_CODE = {"diff", "patch", "json", "yaml", "yml", "toml", "ini", "html", "xml", "pytb", "traceback", "log"}
+_SHELLS = {"sh", "bash", "shell", "zsh", "console"}
+_COMMENT = re.compile(r"(?:^| )(?:#|//) ?(.*)$")
+
+
+@dataclass(frozen=True)
+class Example:
+    language: Language
+    script: str
+    error: ReportedError | None = None
+    outputs: Outputs = field(default_factory=Outputs)
+    noted: Outputs = field(default_factory=Outputs)  # in a comment, where a bare value may be either
+    undefined: Sequence[str] = ()
+    ambiguous: bool = False
+
+    @property
+    def asserts(self) -> bool:
+        return self.language != "shell" and bool(re.search(r"(?m)(?:^|;)[ \t]*assert\b", self.script))
+
+
+def example_of(block: Piece, earlier: Sequence[Piece], stated: Outputs, project: Project) -> Example | None:
+    if block.language in NOT_CODE or block.role is Role.VERSION:
+        return None
+    setup = ["\n".join(e.typed for e in transcript_read(b.text, PYTHON_PROMPT)) or b.text for b in earlier]
+    entries = transcript_read(block.text, PYTHON_PROMPT)
+    if not entries and project.package:
+        entries = transcript_read(block.text, NODE_PROMPT) if not transcript_read(block.text, SHELL_PROMPT) else []
+    if entries:
+        entries = _up_to_the_failure([e for e in entries if not re.match(r"[%!]|(?:exit|quit)\(", e.typed)], stated)
+        example = _program("\n".join(entry.typed for entry in entries), setup, project)
+        return example and _as_shown(example, entries[-1].shown, stated)
+    if entries := transcript_read(block.text, SHELL_PROMPT):
+        return _session(entries, earlier, stated, project)
+    commands = [Entry(line) for line in block.text.replace("\\\n", " ").split("\n") if line.strip()]
+    if shell.inline_program(block.text):
+        commands = [Entry(block.text)]
+    elif block.language not in _SHELLS:
+        # An example is often pasted together with the traceback that it gave.
+        code, marker, output = block.text.partition("Traceback (most recent call last)")
+        if example := _program(code.rstrip(), setup, project):
+            return replace(example, error=error_in_output(marker + output) or example.error)
+    return _session(commands, earlier, stated, project) if block.language in ("", *_SHELLS) else None
+
+
+def _up_to_the_failure(entries: list[Entry], stated: Outputs) -> list[Entry]:
+    """A session often goes on after the entry that shows the problem."""
+    tests = (
+        lambda entry: error_in_output(entry.shown),
+        lambda entry: same_output(entry.shown, stated.actual),
+        lambda entry: re.search(r"(?i)(?:#|//).*(?:wrong|expect|should|bug|bad|<-)", f"{entry.typed} {entry.shown}"),
+    )
+    for test in tests:
+        for index, entry in enumerate(entries):
+            if test(entry):
+                return entries[: index + 1]
+    showing = [index for index, entry in enumerate(entries) if entry.shown and "__version__" not in entry.typed]
+    return entries[: showing[-1] + 1] if showing else entries
+
+
+def _as_shown(example: Example, shown: str, stated: Outputs) -> Example:
+    if error := error_in_output(shown):
+        return replace(example, error=error)
+    shown, *remark = re.split(r" +(?:#|<-+) ", shown, maxsplit=1) if "\n" not in shown else [shown]
+    wanted = outputs_in_comment(remark[0]).expected if remark else None
+    # A transcript may be written as a doctest, showing the right answer.
+    outputs = Outputs(expected=shown) if same_output(shown, stated.expected) else Outputs(shown or None, wanted)
+    return replace(example, outputs=outputs)
+
+
+def same_output(shown: str, stated: str | None) -> bool:
+    return bool(shown and stated and shown.strip().strip("'\"") == stated.strip().strip("'\""))
+
+
+def _session(entries: list[Entry], earlier: Sequence[Piece], stated: Outputs, project: Project) -> Example | None:
+    before = [entry for block in earlier for entry in transcript_read(block.text, SHELL_PROMPT)]
+    files = shell.files_shown([*before, *entries])
+    running = [e for e in entries if shell.program_run(e.typed, files) or shell.runs_project(e.typed, project)]
+    if not running:
+        return None
+    last = _up_to_the_failure(running, stated)[-1]
+    if program := shell.program_run(last.typed, files):
+        example = _program(program, [], project)
+    else:
+        example = Example("shell", shell.shell_script(entries[: entries.index(last) + 1], files, project))
+    return example and _as_shown(example, last.shown, stated)
+
+
+def _program(code: str, setup: Sequence[str], project: Project) -> Example | None:
+    if not code.strip():
+        return None
+    code = quotes_straighten(code)
+    example = _compiled(code, project) or _node(code, project)
+    if not example and project.modules and (whole := python_complete(code, setup, project)):
+        example = Example("python", whole[0], undefined=whole[1])
+    if not example:
+        return None
+    remarks = _closing_remarks(code)
+    outputs = Outputs()
+    for remark in remarks:
+        outputs |= outputs_in_comment(remark)
+    return replace(example, noted=outputs, error=error_in_output("\n".join(f"# {remark}" for remark in remarks)))
+
+
+def _closing_remarks(code: str) -> list[str]:
+    """The comments on and after the last line of code, where people note what it printed."""
+    remarks: list[str] = []
+    for line in reversed(code.split("\n")[-10:]):
+        match = _COMMENT.search(line)
+        statement = line[: match.start()] if match else line
+        if match and statement.count('"') % 2 == statement.count("'") % 2 == 0:
+            remarks.insert(0, match[1])
+        if statement.strip():
+            break
+    return remarks
+
+
+def _node(code: str, project: Project) -> Example | None:
+    if not project.package:
+        return None
+    if re.search(rf"""(?:require\(|from |import[( ])['"](?:{re.escape(project.package)}|\.)(?:/[^'"]*)?['"]""", code):
+        return Example("node", code)
+    name = re.sub(r"\W+(\w)", lambda match: match[1].upper(), project.package.rpartition("/")[2])
+    calls = re.search(rf"(?m)^(?!\s+at ).*?(?<![\w./]){re.escape(name)}(?:\.\w+)?\(", code)
+    if calls and not (project.modules and python_parse(code)):
+        return Example("node", f"const {name} = require({project.package!r});\n{code}")
+    return None
+
+
+def _compiled(code: str, project: Project) -> Example | None:
+    if project.crate and "fn main(" in code and f"{project.crate}::" in code:
+        path, run = "examples/reported.rs", "cargo run --quiet --offline --example reported"
+    elif project.go_module and "func main(" in code and f'"{project.go_module}' in code:
+        path, run = "reported/main.go", "go run ./reported"
+    else:
+        return None
+    return Example("shell", f"mkdir -p {path.partition('/')[0]}\n{shell.file_write(path, code)}\n{run}")
