@@ -113,14 +113,14 @@ def _subject(job: Job) -> str:
         return ""
     facts = subject.model_dump(exclude={"author", "body", "kind"}) | {"author": subject.author.login}
     facts |= {key: value for key, value in job.pull.items() if key not in ("mergePreview", "writable")}
-    if issue := job.ctx.repository.issues.filter(number=job.ctx.run.number).first():
+    if issue := job.ctx.repository.issues.filter(number=job.ctx.run.number or 0).first():
         facts |= {"updatedAt": issue.updated_at.isoformat(), "subIssues": issue.sub_issues}
     return _lines([facts | {"body": _cut(subject.body, MOST_BODY)}])
 
 
 def _thread(job: Job) -> str:
     """The latest comments that fit, less the one that is set apart as the request."""
-    comments = Comment.objects.filter(issue__repository=job.ctx.repository, issue__number=job.ctx.run.number)
+    comments = Comment.objects.filter(issue__repository=job.ctx.repository, issue__number=job.ctx.run.number or 0)
     if job.origin.request:
         comments = comments.exclude(github_id=job.origin.mention or 0)
     shown: list[Any] = []

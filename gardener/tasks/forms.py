@@ -1,10 +1,11 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from gardener.tasks.models import Task
 from gardener.tasks.origin import MOST_PROMPT
-from memory.models import Issue
+from gardener.tasks.services import sub_issues_warning
 
 
 class RunForm(forms.Form):
@@ -17,8 +18,8 @@ class RunForm(forms.Form):
     )
     despite_sub_issues = forms.BooleanField(label="Hand it over anyway", required=False, widget=forms.HiddenInput)
 
-    def __init__(self, task: Task, *args: Any) -> None:
-        super().__init__(*args, label_suffix="")
+    def __init__(self, task: Task, data: QueryDict | None) -> None:
+        super().__init__(data, label_suffix="")
         self.task, kinds = task, sorted(task.spec.subjects)
         choices = [(kind, kind.replace("_", " ").capitalize()) for kind in kinds]
         self.fields["subject_kind"] = forms.ChoiceField(label="On", required=False, choices=choices)
@@ -36,8 +37,3 @@ class RunForm(forms.Form):
             self.fields["despite_sub_issues"].widget = forms.CheckboxInput()
             raise forms.ValidationError(sub_issues_warning(issue))
         return data
-
-
-def sub_issues_warning(issue: Issue) -> str:
-    count = f"{issue.sub_issues} sub-issue{'s' * (issue.sub_issues != 1)}"
-    return f"#{issue.number} has {count}, so it is likely a container with no work of its own. Hand those over instead."

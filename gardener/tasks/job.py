@@ -12,7 +12,7 @@ from gardener.runs.context import Context
 from gardener.tasks.events import Subject, subject_read
 from gardener.tasks.models import Task, TaskRun
 from gardener.tasks.origin import Origin
-from gardener.tasks.services import mention_withdraw, task_require_on
+from gardener.tasks.services import mention_withdraw, sub_issues_warning, task_require_on
 from gardener.tasks.spec import Spec
 from gardener.tasks.workspace import Workspace
 from memory.errors import GardenerError
@@ -114,6 +114,8 @@ def _about(ctx: Context, origin: Origin) -> dict[str, Any]:
         # Polling sees no deletions, so this is where one is noticed without a webhook.
         mention_withdraw(repository=ctx.repository, comment_id=origin.mention)
         raise LeaseLost
+    if issue.sub_issues:  # Someone who asks by a mention has had no page to be warned on.
+        ctx.note(sub_issues_warning(issue))
     if issue.is_pull != (origin.subject_kind == "pull_request"):
         raise GardenerError(f"#{issue.number} is {'a pull request, not an issue' if issue.is_pull else 'an issue'}.")
     item = ctx.github.get(f"{ctx.repository.path}/{'pulls' if issue.is_pull else 'issues'}/{issue.number}")

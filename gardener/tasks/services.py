@@ -14,7 +14,7 @@ from gardener.tasks.origin import MOST_PROMPT, Origin
 from gardener.tasks.vocabulary import MANUAL
 from memory.db import writing
 from memory.errors import GardenerError
-from memory.models import Repository
+from memory.models import Issue, Repository
 from memory.tracker.checkout import Checkout
 
 NOT_RUNNABLE = {
@@ -138,3 +138,8 @@ def mention_withdraw(*, repository: Repository, comment_id: int) -> int:
     """Stop the runs that a deleted comment asked for, unless they have begun."""
     queued = repository.runs.filter(state__in=BUSY_STATES, task_run__isnull=True, params__mention=comment_id)
     return sum(run_stop(run=run, reason="The comment that asked for it was deleted.") for run in queued)
+
+
+def sub_issues_warning(issue: Issue) -> str:
+    count = f"{issue.sub_issues} sub-issue{'s' * (issue.sub_issues != 1)}"
+    return f"#{issue.number} has {count}, so it is likely a container with no work of its own. Hand those over instead."

@@ -13,7 +13,7 @@ from memory.errors import GardenerError
 from memory.models import Instance
 from memory.rulings import ruling_record
 from memory.tracker.checkout import Checkout
-from tests.tasks.files import plan, ref, step, task_text, tool_results
+from tests.tasks.files import SHARED, needs_shared, plan, ref, step, task_text, tool_results
 
 CODING = {"tools": "[repository.read_file, repository.list_files, repository.exec]", "effects": "[git.*]"}
 COMMIT = [
@@ -203,3 +203,32 @@ def test_acceptance_criteria():
         "two",
     ]
     assert criteria_read("- [x] I searched\n- [ ] it adds\n- plain") == ["it adds"]
+
+
+def test_a_review_is_refused_if_the_head_moved_while_the_run_waited(bench, model, work):
+    keys = {"trigger": "{event: github.pull_request.opened}", "effects": "[pull_request.review.submit]"}
+    here = bench(task_text(tools="[repository.exec]", **keys))
+    here.remote.commit({"a.txt": "a"}, branch="topic")
+    model.calls("repository_exec", script="true", rationale="")
+    plan(model, step("approve", "pull_request.review.submit", pullNumber=3, event="approve"))
+    run = here.by_hand(here.remote.pull("topic").number, kind="pull_request")
+    work()
+    here.remote.commit({"a.txt": "unseen"}, branch="topic")
+    card_deny(card=here.pending()[0], user=None)
+    work()
+    assert "new commits" in tool_results(run, failed=True)[1] and here.pending() == []
+
+
+@needs_shared
+@pytest.mark.parametrize("owner", ["agents", "computer", "gardener"])
+def test_each_published_task_can_be_enabled_and_briefed(bench, model, work, owner):
+    here = bench(*(path.read_text() for path in SHARED.glob(f"tasks/public/{owner}--*/TASK.md")))
+    here.remote.commit({"a.txt": "a"}, branch="topic")
+    numbers = {"issue": 1, "pull_request": here.remote.pull("topic").number}
+    for task in here.repository.tasks.all():
+        kind = next((kind for kind in numbers if kind in task.spec.subjects), None)
+        plan(model)
+        here.by_hand(numbers.get(kind), key=task.key, kind=kind)
+        work()
+        assert task.runs.get().state == "completed"
+        assert task.spec.instructions in model.requests[-1]["messages"][0]["content"][0]["text"]

@@ -80,8 +80,8 @@ def _effects(document: Document, effects: dict[str, Where], tools: dict[str, Whe
     if "commit.merge_base" in effects and MERGE_BASE not in tools:
         document.error(effects["commit.merge_base"], "commit.merge_base needs its tool.", f"Add {MERGE_BASE} to tools.")
     if document.get("limits", "max-effect-operations") is not None and not document.get("effects"):
-        where = ("limits", "max-effect-operations")
-        document.error(where, "max-effect-operations is set, but the task has no effects.", "Remove it, or add one.")
+        cap = ("limits", "max-effect-operations")
+        document.error(cap, "max-effect-operations is set, but the task has no effects.", "Remove it, or add one.")
     for where, entry in document.entries("effects"):
         started = entry.get("task.run") if isinstance(entry, dict) else None
         targets = started.get("tasks") if isinstance(started, dict) else None

@@ -1,7 +1,10 @@
 """What a step must pass before it can become a card: the task's grants, and the trust of whoever started the run."""
 
 from collections.abc import Mapping
+from typing import cast
 
+from approvals.effects.pulls import OnPull
+from approvals.models import Card
 from gardener.tasks.job import Job
 from gardener.tasks.origin import MOST_DEPTH
 from gardener.tasks.patterns import branch_allowed
@@ -81,6 +84,14 @@ def _closing_guard(job: Job, step: Step, earlier: Earlier) -> None:
             raise GardenerError(f"This task may start only: {', '.join(targets)}.")
         if job.origin.depth >= MOST_DEPTH:
             raise GardenerError(f"This run is the last of a chain of {MOST_DEPTH + 1}, and can start no other.")
+
+
+def head_guard(job: Job, step: Step, draft: Card) -> None:
+    """A run can wait for days, and its card shows the pull request as it is by then."""
+    judges = step.kind in ("pull_request.review.submit", "pull_request.merge")
+    on_own = judges and step_target(step) == ("pull_request", job.origin.number)
+    if on_own and job.pull and cast(OnPull, draft.effect).head_seen(draft.basis) != job.pull["headSha"]:
+        raise GardenerError("The pull request has new commits since this run began, so it cannot be judged here.")
 
 
 def step_needs(step: Step, earlier: Earlier) -> list[str]:

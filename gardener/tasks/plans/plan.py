@@ -12,7 +12,7 @@ from gardener.runs.budget import OverBudget
 from gardener.runs.context import jsonable
 from gardener.tasks.job import Job
 from gardener.tasks.plans.commits import HOST_FIELDS, commit_fields
-from gardener.tasks.plans.guards import CLOSING, step_guard, step_needs
+from gardener.tasks.plans.guards import CLOSING, head_guard, step_guard, step_needs
 from gardener.tasks.plans.steps import Proposal, Step, lengths_check, step_read
 from memory.errors import GardenerError
 from memory.tracker.errors import Unavailable
@@ -109,6 +109,7 @@ class Plan:
             references=step.references,
             may_mention=people if job.origin.event else people[1:],  # A name in Gardener is not a GitHub login.
         )
+        head_guard(job, step, card)
         lengths_check(card.kind, card.payload, card.references)
         return card
 

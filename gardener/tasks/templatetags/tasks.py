@@ -21,8 +21,7 @@ def task_tone(task: "Task") -> str:
 @register.inclusion_tag("tasks/hand_over.html", takes_context=True)
 def hand_over(context: template.RequestContext, issue: Issue) -> dict[str, Any]:
     """For an issue's page: what tasks delivered, the current run, time and cost so far, and the form."""
-    from gardener.tasks.forms import sub_issues_warning
-    from gardener.tasks.services import tasks_on
+    from gardener.tasks.services import sub_issues_warning, tasks_on
 
     repository, kind = issue.repository, "pull_request" if issue.is_pull else "issue"
     about = repository.runs.filter(number=issue.number, params__has_key="task")

@@ -6,8 +6,7 @@ from gardener.management.base import GardenerCommand
 from gardener.runs.models import Run, RunState
 from gardener.runs.work import work_follow
 from gardener.tasks.events import SubjectKind
-from gardener.tasks.forms import sub_issues_warning
-from gardener.tasks.services import task_named, task_run_by_hand
+from gardener.tasks.services import sub_issues_warning, task_named, task_run_by_hand
 from memory.errors import GardenerError
 from memory.models import Repository
 from memory.tracker.sync import repository_sync
@@ -34,7 +33,7 @@ class Command(GardenerCommand):
         if number is not None and not 0 < number < 2**31:
             raise GardenerError(f"{number} is not a number that GitHub gives out.")
         repository_sync(repository)
-        if not force and (epic := repository.issues.filter(number=number, sub_issues__gt=0).first()):
+        if number and not force and (epic := repository.issues.filter(number=number, sub_issues__gt=0).first()):
             raise GardenerError(f"{sub_issues_warning(epic)} To go on anyway, add --force.")
         chosen = task_named(repository, task)
         run = task_run_by_hand(task=chosen, by="operator", subject_kind=kind, number=number, request=prompt)
