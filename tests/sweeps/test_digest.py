@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from markdown_it import MarkdownIt
 
-from approvals.decisions import card_compose, card_deny, card_edit
+from approvals.decisions import card_approve, card_compose, card_deny, card_edit
 from approvals.models import Decision
 from approvals.signals import card_settled
 from gardener.sweeps.digest import sections
@@ -64,6 +64,18 @@ def test_the_grader_fails_an_altered_digest_even_with_a_matching_hash(swept, tra
     swept.digests.update(text=honest + "\nAll is well.\n")
     with pytest.raises(GardenerError, match="SHA-256"):
         call_command("digest", "acme/shelf")
+
+
+def test_odd_label_names_do_not_trouble_the_grader(tracker, sweep):
+    tracker.remote.issue("It crashes", VAGUE, author="reporter")
+    swept = sweep().sweep
+    card = card_approve(card=tracker.pending("issue.label.add")[0], user=None)
+    for name in ("3.10", "true", "a | b", "`c` \\", "[d](e)", "🧑\u200d🌾 @team", "www.f://g"):
+        tracker.repository.cards.filter(pk=card.pk).update(state="applied", payload={"label": name})
+        Sweep.objects.update(stamp="")
+        digest = digest_revise(swept)
+        assert "Labels applied: [1]" in digest.text
+        assert digest_check(digest, confirmed=[card.pk]).problems == []
 
 
 def test_the_grader_asks_github_and_recomputes_proofs(swept, tracker, github):

@@ -69,6 +69,7 @@ def _plain(markup: str) -> str:
 
 
 def _folded(text: str) -> str:
+    text = "".join(each if each.isprintable() else " " for each in text)
     return " ".join(text.replace("＠", "@").replace("∕", "/").replace("․", ".").split())
 
 
@@ -145,15 +146,14 @@ class Truth:
             (number, replies.get(state, state) if kind == "issue.comment.create" else state, name)
             for number, kind, state, name in decided.values_list("review__number", "kind", "state", "decided_by")
         )
+        # The whole payload: SQLite would give the label "3.10" back as a number.
+        labels = self.labels.values_list("review__number", "payload", "decided_by")
         rulings = self.triages.exclude(ruling=None).values_list("ruling__number", "ruling__kind", "ruling__verdict")
         return {
             "Waiting": ((0,), _rows(self.waiting)),
             "Verdicts": ((0, 1, 2, 3), _rows((*row[:3], (row[3] or "")[:12]) for row in judged)),
             "Closest earlier issue": ((0, 1, 2, 3), _rows(self._closest())),
-            "Applied labels": (
-                (0, 1, 2),
-                _rows(self.labels.values_list("review__number", "payload__label", "decided_by")),
-            ),
+            "Applied labels": ((0, 1, 2), _rows((number, payload["label"], name) for number, payload, name in labels)),
             "Missing labels": ((0, 1), [(_folded(name), str(count)) for name, count in self.missing.items()]),
             "Other decisions": ((0, 2, 3), _rows(outcomes)),
             "Rulings": ((0, 1, 2), _rows(rulings)),

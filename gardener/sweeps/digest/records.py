@@ -29,7 +29,7 @@ def stamps_read(runs: Collection[int]) -> dict[int, str]:
     """For each sweep's run, text that differs once anything that its digest tells of has changed."""
     children = Run.objects.filter(parent__in=runs).values_list("parent")
     marks = [
-        children.annotate(live=Count("id", filter=Q(state__in=LIVE_STATES))),
+        children.annotate(unended=Count("id", filter=Q(state__in=LIVE_STATES))),
         children.annotate(Sum("last_step")),
         children.annotate(Max("triage__review__changed_at")),
         RunCard.objects.filter(run__parent__in=runs)
