@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+from types import CodeType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 # Calls that hand their arguments on as they are, so that a literal inside is still the script's own words.
 TRANSPARENT = {*dir(builtins), "sys", "pprint", "logging", "warnings", "traceback"} - {"open"}
+HAS_COLUMNS, MADE_UP_LINES = hasattr(CodeType, "co_positions"), 100_000
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -24,6 +26,7 @@ class Outline:
     def __init__(self) -> None:
         self.statements: list[dict[str, Any]] = []
         self.spans: list[tuple[tuple[int, int], tuple[int, int]]] = []
+        self.lines: set[int] = set()
         self.last = 0
 
     def read(self, module: ast.Module) -> ast.Module:
@@ -45,6 +48,11 @@ class Outline:
         )
         one["kind"] = "assert" if asserts else "raise" if isinstance(node, ast.Raise) else "other"
         self.statements.append(one)
+        if not HAS_COLUMNS and node.lineno in self.lines:
+            # Before Python 3.11 a frame knows only its line, so a statement that shares one gets a made-up line.
+            for part in ast.walk(node):
+                vars(part).update(dict.fromkeys(("lineno", "end_lineno"), MADE_UP_LINES + len(self.statements)))
+        self.lines.update(filter(None, [node.lineno, None if hasattr(node, "body") else node.end_lineno]))
         self.spans.append(((node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)))
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             function = node.name
@@ -89,7 +97,7 @@ class Outline:
         return sorted(ran)
 
     def statement_at(self, line: int, column: int | None) -> int:
-        """The innermost statement at a position. Before Python 3.11 only the line is known."""
+        """The innermost statement at a position."""
         for index in reversed(range(len(self.spans))):
             start, end = self.spans[index]
             if start[0] <= line <= end[0] if column is None else start <= (line, column) <= end:
