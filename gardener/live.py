@@ -27,7 +27,6 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.015
 # Sessions expire without a commit, so the relay also looks this often.
 PATROL_SECONDS = 2.0
-REFUSED = 4403
 CHECK_AGAIN = 4401
 
 Message = dict[str, Any]
@@ -50,14 +49,14 @@ class Watcher(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def connect(self) -> None:
         if not self.scope["user"].is_authenticated:
-            await self.close(REFUSED)
+            await self.close()
             return
         # The grant is read before the checks, so that a change between the two shows up as a different grant.
         self.grant = (await database_sync_to_async(_grants)([self]))[self]
         user = await get_user(self.scope)
         feed = await database_sync_to_async(self.feed_open)(user) if self.grant and user.is_authenticated else None
         if feed is None:
-            await self.close(REFUSED)
+            await self.close()
             return
         self.feed = feed
         self.loop = asyncio.get_running_loop()

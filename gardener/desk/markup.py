@@ -91,7 +91,12 @@ def _parser(*, exact: bool) -> MarkdownIt:
 @lru_cache(maxsize=256)  # A review is drawn again at every live update.
 def markdown_render(text: str, *, exact: bool = False) -> str:
     """`exact` also shows what GitHub would hide: comments, raw HTML, link targets and invisible characters."""
-    html = _CLEANER.clean(_parser(exact=exact).render(text))
+    parser = _parser(exact=exact)
+    tokens = parser.parse(text)
+    # The parser silently drops what is nested deeper than its limit, and GitHub would show it.
+    if any(each.level >= parser.options["maxNesting"] - 1 for each in tokens):
+        return f"<pre>{invisibles_reveal(escape(text))}</pre>"
+    html = _CLEANER.clean(parser.renderer.render(tokens, parser.options, {}))
     return invisibles_reveal(html.replace("&nbsp;", "\xa0")) if exact else html
 
 

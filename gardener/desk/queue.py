@@ -81,7 +81,7 @@ class Entry:
     @property
     def summary(self) -> str:
         labels = [card for card in self.cards if card.kind == "issue.label.add"]
-        words = [card.effect.summary() for card in self.cards if len(labels) < 2 or card not in labels]
+        words = [card.summary for card in self.cards if len(labels) < 2 or card not in labels]
         words += [f"Add {len(labels)} labels"] * (len(labels) > 1)
         return self.review.attention or " · ".join(words)
 
@@ -185,13 +185,15 @@ class Queue:
             entries = self._clustered(entries)
         cards = defaultdict(list)
         pending = Card.objects.filter(review__in=[entry.review.pk for entry in entries], state=CardState.PENDING)
-        for card in pending.only("review", "kind", "payload"):
+        for card in pending.only("review", "kind", "payload", "references"):
             cards[card.review_id].append(card)
         numbers = [entry.review.number for entry in entries]
         rulings = Ruling.objects.filter(repository__in=self.chosen, number__in=numbers, current=True)
         verdicts = {row[:2]: row[2] for row in rulings.values_list("repository", "number", "verdict")}
         for entry in entries:
             entry.cards = cards[entry.review.pk]
+            for card in entry.cards:
+                card.review = entry.review
             entry.verdict = verdicts.get((entry.repository.pk, entry.review.number or 0), "")
         return entries
 

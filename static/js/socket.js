@@ -1,10 +1,8 @@
-const REFUSED = 4403;
-
 /**
  * Hand each message of a websocket to `receive`, reconnecting until the returned function is called.
  * `path` is asked again for every attempt, so that it can say where to carry on from.
  */
-export function follow(path, receive, status = () => {}) {
+export function follow(path, receive, connected = () => {}) {
   let socket, timer;
   let failures = 0;
 
@@ -12,12 +10,12 @@ export function follow(path, receive, status = () => {}) {
     socket = new WebSocket(location.origin.replace(/^http/, "ws") + path());
     socket.onmessage = ({ data }) => {
       failures = 0;
-      status("live");
+      connected(true);
       receive(JSON.parse(data));
     };
-    socket.onclose = ({ code }) => {
-      status(code === REFUSED ? "refused" : "lost");
-      if (code !== REFUSED) timer = setTimeout(open, Math.min(250 * 2 ** failures++, 5000));
+    socket.onclose = () => {
+      connected(false);
+      timer = setTimeout(open, Math.min(250 * 2 ** failures++, 5000));
     };
   }
 

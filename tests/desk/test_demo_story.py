@@ -36,6 +36,7 @@ def test_the_whole_story(install, chromium):
     process, link, issues = demo_start(gardener, port)
     page, github = page_open(chromium, f"http://127.0.0.1:{port}"), page_open(chromium, issues)
     page.goto(link)
+    page.get_by_role("button").click()
 
     # The sample is triaged while the queue is open, with no reload.
     expect(page.locator(".entry")).to_have_count(14, timeout=3 * MINUTE)

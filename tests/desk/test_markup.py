@@ -46,3 +46,9 @@ def test_invisible_characters_are_named(character):
 def test_highlighting_keeps_every_character(text, language):
     lines = script_render(text, language).split('<span class="line">')[1:]
     assert [html.unescape(re.sub(r"<[^>]*>", "", line)) for line in lines] == text.removesuffix("\n").split("\n")
+
+
+@pytest.mark.parametrize("marker", ["> ", "- ", "1. "])
+def test_deeply_nested_text_is_not_dropped(marker):
+    for depth in range(40):
+        assert "psst" in markdown_render(marker * depth + "psst", exact=True)

@@ -31,14 +31,24 @@ export function ticksShow() {
 }
 
 let generation = 0;
+let latest = null;
+let anew = false;
 
 /** Forget any answer that is on its way, because it was read before a change that this page has made. */
 export const listInvalidate = () => generation++;
 
-export async function listRefresh({ anew = false } = {}) {
+/** Entries keep their places, unless `afresh`: the filters have changed. */
+export function listRefresh({ afresh = false } = {}) {
   const mine = ++generation;
-  const fresh = (await fragment(list.dataset.url + location.search)).getElementById("queue");
-  if (mine !== generation) return;
+  anew ||= afresh;
+  const asked = fragment(list.dataset.url + location.search).then((answer) => {
+    if (mine === generation) listShow(answer.getElementById("queue"));
+    else if (latest !== asked) return latest;
+  });
+  return (latest = asked);
+}
+
+function listShow(fresh) {
   const current = selected();
   const top = current?.getBoundingClientRect().top;
   const known = new Set(entries().map((entry) => entry.id));
@@ -58,6 +68,7 @@ export async function listRefresh({ anew = false } = {}) {
   const arrived = list.querySelectorAll(".arrived").length;
   document.getElementById("arrivals").textContent = arrived ? `${arrived} new` : "";
   ticksShow();
+  anew = false;
 }
 
 partsRemember(list);

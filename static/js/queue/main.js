@@ -8,7 +8,6 @@ import "./keys.js";
 import { entries, listRefresh, selected } from "./list.js";
 import { entryOpen, moving, review, reviewClear, reviewRefresh } from "./review.js";
 
-const CONNECTION = { live: "", lost: "Reconnecting…", refused: "Signed out" };
 const filters = document.getElementById("filters");
 const queueUrl = document.querySelector(".desk").dataset.url;
 
@@ -18,7 +17,7 @@ async function listChange(query) {
   history.replaceState(null, "", queueUrl + query);
   filters.elements.tab.value = new URLSearchParams(query).get("tab") ?? "";
   document.getElementById("scripts-link").search = query;
-  await listRefresh({ anew: true });
+  await listRefresh({ afresh: true });
   if (!selected()) await (entries().length ? entryOpen(entries()[0], { quietly: true }) : reviewClear());
 }
 
@@ -55,7 +54,7 @@ const refresh = coalesced(async () => {
 follow(
   () => "/live/changes/",
   refresh,
-  (status) => (document.getElementById("connection").textContent = CONNECTION[status]),
+  (connected) => (document.getElementById("connection").textContent = connected ? "" : "Reconnecting…"),
 );
 // A tab that slept may have lost its connection without hearing of it.
 document.addEventListener("visibilitychange", () => document.hidden || refresh());

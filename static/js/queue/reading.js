@@ -31,7 +31,8 @@ function notice() {
   const { top: first, bottom: last } = frame();
   for (const card of pendingCards()) {
     const { top, height } = card.getBoundingClientRect();
-    const { bottom } = ([...card.querySelectorAll(".card-part")].at(-1) ?? card).getBoundingClientRect();
+    const parts = [...card.querySelectorAll(".card-part")];
+    const { bottom } = (parts.findLast((part) => part.offsetParent) ?? card).getBoundingClientRect();
     const seen = edgesSeen.get(card.dataset.card) ?? new Set();
     for (const [edge, y] of Object.entries({ top, bottom })) {
       if (height && y >= first - 2 && y <= last + 2) seen.add(edge);

@@ -10,6 +10,7 @@ export const review = () => document.getElementById("review");
 
 let generation = 0;
 let opening = null;
+let changedWhileOpening = false;
 
 /** Whether the review on screen is about to be replaced, so that keys must not act on it. */
 export const moving = () => opening !== null;
@@ -42,6 +43,7 @@ export async function reviewOpen(path, { entry = null, quietly = false, arrived 
       select(review().dataset.entry);
     }
   }
+  if (changedWhileOpening) await reviewRefresh();
 }
 
 export async function entryOpen(entry, options) {
@@ -62,6 +64,7 @@ export function reviewClear() {
 }
 
 export async function reviewRefresh() {
+  changedWhileOpening = moving();
   if (moving() || !review().dataset.url) return;
   const mine = ++generation;
   const fresh = (await fragment(review().dataset.url)).getElementById("review");
