@@ -94,6 +94,19 @@ def test_redraft_without_a_model_says_what_to_do_instead(desk, decide):
     assert "edit the reply yourself" in decide("redraft", *desk.tracker.replies(), instruction="Shorter")["error"]
 
 
+def test_a_redraft_gives_a_new_card_and_its_run_shows_what_the_model_saw_and_said(desk, client, decide, model):
+    desk.tracker.file("It crashes", VAGUE, no_model=True)
+    model.calls("draft_reply", reply="What did you run?")
+    decide("redraft", *desk.tracker.replies(), instruction="Ask one thing")
+    desk.deliver()
+    review = client.get(desk.url(1)).text
+    assert "+What did you run?" in review
+    page = client.get(f"/runs/{Run.objects.get(kind='redraft').pk}/").text
+    order = [page.index(text) for text in ("Post a reply", "Tokens in", "What the model saw", "Ask one thing")]
+    assert order == sorted(order)
+    assert "What did you run?" in page
+
+
 def test_a_maintainer_replies_labels_and_closes_without_leaving(desk, client):
     issue = desk.remote.issue("Again", "x", author="reporter")
     desk.issues("The original")

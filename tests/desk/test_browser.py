@@ -209,6 +209,19 @@ def test_on_a_phone_the_list_and_the_review_take_turns(desk, approver, browse):
     expect(page.locator("#review")).to_be_hidden()
 
 
+def test_the_scripts_page_approves_only_what_has_been_on_screen(desk, approver, browse):
+    desk.tracker.file("first crashes", CRASH.replace("import shelf", "import shelf" + "\npass" * 50))
+    desk.tracker.file("half is wrong", FALSE)
+    page = browse(approver, "/queue/scripts/")
+    page.evaluate("document.getElementById('scripts').requestSubmit()")
+    expect(page.locator("#toasts")).to_contain_text("more to read")
+    assert desk.states() == ["pending", "pending"]
+    page.get_by_role("checkbox").last.uncheck()
+    page.get_by_role("button", name="Approve the ticked").click()
+    expect(page.get_by_role("heading", name="Approved")).to_be_visible()
+    assert desk.states() == ["approved", "pending"]
+
+
 def test_a_run_page_follows_its_run(desk, approver, browse):
     run = run_start(repository=desk.repository, kind="triage", title="A run")
     step_add(run.pk, "output", "one\ntw")

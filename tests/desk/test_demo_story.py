@@ -68,11 +68,11 @@ def test_the_whole_story(install, chromium):
     page.get_by_role("link", name="Done").click()
     review_open(page, 2)
     expect(page.locator(".card:not([data-state=applied])")).to_have_count(0, timeout=MINUTE)
+    github.goto(f"{issues}/10")
+    expect(github.locator("body")).not_to_contain_text("Gardener and approved")
     github.goto(reply.get_by_role("link", name="See it on GitHub").get_attribute("href"))
     expect(github.locator("article", has_text=seal)).to_contain_text("Good catch!")
     expect(github.locator(".event", has_text="reproduced")).to_have_count(1)
-    github.goto(f"{issues}/10")
-    expect(github.locator("body")).not_to_contain_text("Gardener and approved")
 
     page.get_by_role("link", name="Digests").click()
     expect(page.locator("#digest")).to_contain_text(seal, timeout=2 * MINUTE)
