@@ -97,6 +97,19 @@ def test_the_grader_asks_github_and_recomputes_proofs(swept, tracker, github):
     assert "no longer matches what was sealed" in problems and "no approval on record" in problems
 
 
+def test_the_grader_finds_a_reply_posted_twice_and_a_denied_one_posted_but_not_a_strangers_copy(swept, tracker):
+    posted = tracker.remote.issues[1].comments[0].body
+    tracker.remote.comment(1, posted, author="bystander")
+    assert digest_graded(swept).grade == "satisfied"
+    tokens = dict(tracker.repository.cards.filter(kind="issue.comment.create").values_list("state", "token"))
+    tracker.remote.comment(1, posted, author="maintainer")
+    tracker.remote.comment(2, posted.replace(tokens["applied"], tokens["denied"]), author="maintainer")
+    assert set(digest_graded(swept).problems) == {
+        "#1: the reply is on GitHub 2 times.",
+        "#2: the reply was denied, yet it is on GitHub.",
+    }
+
+
 def test_a_reply_that_a_card_reverted_is_no_fault(swept, approve):
     reply = swept.repository.cards.get(kind="issue.comment.create", state="applied")
     approve(revert := card_compose(review=reply.review, effect=reply.effect.opposite(reply.outputs), user=None))

@@ -7,6 +7,7 @@ from django.utils import timezone
 from approvals.cards import review_for
 from approvals.decisions import card_compose
 from approvals.effects.issues import LabelAdd
+from gardener.runs import registry
 from gardener.runs.engine import run_step
 from gardener.runs.schedules import schedules_fire
 from gardener.runs.services import run_stop
@@ -14,7 +15,6 @@ from gardener.sweeps.cadence import cadence_schedule, cadence_set
 from gardener.sweeps.digest.revisions import digest_graded
 from gardener.sweeps.selection import issues_backlog
 from gardener.sweeps.services import cost_estimate, sweep_start
-from gardener.triage import pipeline
 from memory.errors import GardenerError
 from memory.models import Role
 from memory.tracker.sync import repository_sync
@@ -78,8 +78,8 @@ def test_a_sweep_of_chosen_issues_skips_no_other_past_the_cursor(tracker, sweep)
 
 def test_one_bad_issue_stops_nothing_and_is_taken_again_but_not_for_ever(tracker, sweep, monkeypatch):
     file(tracker, 3)
-    gather = pipeline._gather
-    monkeypatch.setattr(pipeline, "_gather", lambda case: gather(case) if case.issue.number != 2 else 1 / 0)
+    triage = registry.handler_for("triage")
+    monkeypatch.setitem(registry._handlers, "triage", lambda ctx: triage(ctx) if ctx.run.number != 2 else 1 / 0)
     first = sweep()
     assert (first.state, sorted(first.children.values_list("state", flat=True))) == (
         "completed",
@@ -89,7 +89,7 @@ def test_one_bad_issue_stops_nothing_and_is_taken_again_but_not_for_ever(tracker
     assert "ZeroDivisionError" in digest.text and digest.grade == "satisfied"
     assert [taken(sweep()), taken(sweep()), taken(last := sweep())] == [[2], [2], []]
     assert "failed 3 times" in last.sweep.passed_over["2"]
-    monkeypatch.setattr(pipeline, "_gather", gather)
+    monkeypatch.setitem(registry._handlers, "triage", triage)
     assert sweep(2).children.get().state == "completed"
 
 

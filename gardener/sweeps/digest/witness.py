@@ -44,16 +44,7 @@ class Witness:
         return self._answers[path]
 
     def _reply(self, card: Card, path: str) -> str:
-        marked = [
-            comment
-            for comment in self._ask(f"{path}/comments")
-            if comment["id"] == card.outputs.get("commentId")
-            or (
-                f"{self.uid}-{card.token}" in MARKER.findall(comment.get("body") or "")
-                and (comment.get("user") or {}).get("login") == self.repository.login
-                and not comment["body"].startswith(">")  # a maintainer quoting it
-            )
-        ]
+        marked = [comment for comment in self._ask(f"{path}/comments") if self._from_card(comment, card)]
         if card.state == CardState.DENIED:
             return "the reply was denied, yet it is on GitHub." * bool(marked)
         reverts = self.repository.cards.filter(kind="issue.comment.delete", state=CardState.APPLIED)
@@ -62,6 +53,15 @@ class Witness:
             reverted = any(each.payload["commentId"] == card.outputs.get("commentId") for each in deletions)
             return "the reply is recorded as posted, but its comment is not on GitHub." * (not reverted)
         return f"the reply is on GitHub {len(marked)} times." * (len(marked) > 1)
+
+    def _from_card(self, comment: dict[str, Any], card: Card) -> bool:
+        body, author = comment.get("body") or "", (comment.get("user") or {}).get("login", "")
+        if comment["id"] == card.outputs.get("commentId"):
+            return True
+        if f"{self.uid}-{card.token}" not in MARKER.findall(body) or body.startswith(">"):  # or someone quoting it
+            return False
+        # Anyone can copy a posted reply's marker; a denied one's was never published.
+        return card.state == CardState.DENIED or any(attempt.sent_by(author) for attempt in card.attempts.all())
 
     def _change(self, card: Card, path: str) -> str:
         """People may undo a label or a close later; the issue's events then still show that it happened."""
