@@ -1,5 +1,5 @@
 // The page that approves a sweep's scripts together.
-import { cardsHold, read } from "./queue/reading.js";
+import { notice, read } from "./queue/reading.js";
 import { act } from "./request.js";
 import { toast } from "./toast.js";
 
@@ -17,7 +17,7 @@ async function undo(cards) {
   approvedShow(false);
 }
 
-cardsHold([]);
+notice();
 form?.addEventListener("submit", async (event) => {
   event.preventDefault();
   const cards = [...form.querySelectorAll(".card:has(:checked)")];

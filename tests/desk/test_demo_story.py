@@ -26,8 +26,7 @@ def card(page, kind):
     return page.locator(f".card[data-kind='{kind}']")
 
 
-def press(page, card, name):
-    expect(card).not_to_have_attribute("data-fresh", re.compile("."))
+def press(card, name):
     card.get_by_role("button", name=name).click()
 
 
@@ -42,7 +41,7 @@ def test_the_whole_story(install, chromium):
     expect(page.locator(".entry")).to_have_count(14, timeout=3 * MINUTE)
     review_open(page, 2)
     expect(card(page, "bash")).to_contain_text('parse_duration("1.5h")')
-    press(page, card(page, "bash"), "Approve")
+    press(card(page, "bash"), "Approve")
     expect(card(page, "bash").locator(".output")).to_contain_text("ValueError", timeout=MINUTE)
     expect(page.locator("#verdict")).to_contain_text("Reproduced", timeout=MINUTE)
     seal = re.search(r"repro_[0-9a-f]{16}", page.locator("#verdict").inner_text())[0]
@@ -52,16 +51,16 @@ def test_the_whole_story(install, chromium):
     github.goto(f"{issues}/2")
     expect(github.locator("body")).not_to_contain_text(re.compile(f"{seal}|labeled"))
 
-    press(page, reply, "Edit")
+    press(reply, "Edit")
     page.keyboard.press("Control+Home")
     page.keyboard.type("Good catch! ")
-    press(page, reply, "Approve my edit")
+    press(reply, "Approve my edit")
     expect(reply).not_to_have_attribute("data-state", "pending")
     page.locator("#review-bar").get_by_role("button", name="Approve all").click()
     expect(page.locator("#review-head")).not_to_contain_text("sample/plainly#2")
 
     review_open(page, 10)
-    press(page, reply, "Deny")
+    press(reply, "Deny")
     page.keyboard.type("I will ask them myself\n")
     expect(reply).to_have_attribute("data-state", "denied")
 

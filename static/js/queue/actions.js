@@ -11,15 +11,17 @@ const cardFields = (ids) => ids.map((id) => ["card", id]);
 const idsOf = (cards) => cards.map((card) => card.dataset.card);
 const scope = (element) => (element.closest(".card") ? [element.closest(".card")] : pendingCards());
 
-let sending = false;
+// Requests on their way, so that a double press sends one.
+const sending = new Set();
 let last = null;
 
 /** Send one action about the review on screen, then move on if that has finished it. */
 async function send(url, fields, { undo = null, form = null, stay = false } = {}) {
-  if (sending || moving()) return;
   const { url: path, subject = "" } = review().dataset;
   const asked = [["key", subject], ...fields];
-  sending = true;
+  const request = url + new URLSearchParams(asked);
+  if (sending.has(request) || moving()) return;
+  sending.add(request);
   try {
     const answer = await act(url, asked);
     listInvalidate();
@@ -32,7 +34,7 @@ async function send(url, fields, { undo = null, form = null, stay = false } = {}
     const finished = answer && !answer.stay && !stay && review().dataset.url === path && !moving();
     await (finished ? advance() : reviewRefresh());
   } finally {
-    sending = false;
+    sending.delete(request);
   }
   await listRefresh();
 }
@@ -103,7 +105,7 @@ export const actions = {
 
   bulk(button) {
     const boxes = ticked();
-    if (!boxes.length || sending) return;
+    if (!boxes.length || moving()) return;
     for (const box of boxes) box.checked = false;
     ticksShow();
     return send(button.dataset.url, cardFields(boxes.flatMap((box) => box.value.trim().split(" "))), { stay: true });

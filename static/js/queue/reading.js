@@ -12,9 +12,22 @@ export const pendingCards = () => [...document.querySelectorAll(".card[data-pend
 export function cardsHold(cards, { arrived = false } = {}) {
   for (const card of cards) {
     card.dataset.fresh = arrived ? "arrived" : "moved";
-    setTimeout(() => delete card.dataset.fresh, arrived ? AFTER_ARRIVING : AFTER_MOVING);
   }
+  setTimeout(release, arrived ? AFTER_ARRIVING : AFTER_MOVING, cards);
+  holdsShow();
   notice();
+}
+
+function release(cards) {
+  for (const card of cards) delete card.dataset.fresh;
+  holdsShow();
+}
+
+function holdsShow() {
+  for (const button of document.querySelectorAll("[data-do=approve], [data-do^=deny]")) {
+    const card = button.closest(".card");
+    button.ariaDisabled = (card ? [card] : pendingCards()).some((each) => each.dataset.fresh);
+  }
 }
 
 function frame() {
@@ -26,7 +39,7 @@ function onScreen(card) {
   return bottom > frame().top && top < frame().bottom;
 }
 
-function notice() {
+export function notice() {
   if (document.hidden) return;
   const { top: first, bottom: last } = frame();
   for (const card of pendingCards()) {

@@ -3,7 +3,7 @@ import { partsRemember, partsUpdate } from "../parts.js";
 import { fragment } from "../request.js";
 import { draftsRestore } from "./drafts.js";
 import { select } from "./list.js";
-import { cardsHold, pendingCards } from "./reading.js";
+import { cardsHold, notice, pendingCards } from "./reading.js";
 
 const desk = document.querySelector(".desk");
 export const review = () => document.getElementById("review");
@@ -21,22 +21,29 @@ function settle(arrived = false) {
   cardsHold(pendingCards(), { arrived });
 }
 
+function reveal() {
+  // Opening from the list is a step that the phone's back button should undo.
+  history["open" in desk.dataset ? "replaceState" : "pushState"](null, "", review().dataset.url + location.search);
+  desk.dataset.open = "";
+  review().focus();
+  notice();
+}
+
 /** Show the review at `path`. On a phone it covers the list, unless `quietly`. */
 export async function reviewOpen(path, { entry = null, quietly = false, arrived = false } = {}) {
   const mine = (opening = ++generation);
   if (entry) select(entry.id)?.scrollIntoView({ block: "nearest" });
   try {
-    const fresh = (await fragment(path)).getElementById("review");
-    if (mine !== generation) return;
-    review().replaceWith(fresh);
-    window.htmx.process(fresh);
-    if (!quietly) {
-      // Opening from the list is a step that the phone's back button should undo.
-      history["open" in desk.dataset ? "replaceState" : "pushState"](null, "", path + location.search);
-      desk.dataset.open = "";
-      fresh.focus();
+    if (path === review().dataset.url) {
+      changedWhileOpening = true;
+    } else {
+      const fresh = (await fragment(path)).getElementById("review");
+      if (mine !== generation) return;
+      review().replaceWith(fresh);
+      window.htmx.process(fresh);
+      settle(arrived);
     }
-    settle(arrived);
+    if (!quietly) reveal();
   } finally {
     if (mine === generation) {
       opening = null;
