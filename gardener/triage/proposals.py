@@ -79,7 +79,9 @@ def _reply(case: Case, analyst: Analyst, assessment: Assessment) -> list[Proposa
         text = analyst.word(assessment) or reply_from_template(case, assessment.missing)
         if not (problems := reply_problems(text, grounds_of(triage))):
             triage.message = message
-            rationale = " ".join(filter(None, [triage.reason, assessment.rationale]))
+            duplicate = triage.duplicate_of and not triage.conclusive
+            reason = f"It shares a specific failure with #{triage.duplicate_of}." if duplicate else triage.reason
+            rationale = f"{reason} {assessment.rationale}".strip()
             return [("reply", CommentCreate(issue_number=case.issue.number, body=text), rationale)]
         silence = f"The draft was refused. {' '.join(problems)}"
     triage.silence = silence

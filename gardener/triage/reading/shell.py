@@ -63,6 +63,8 @@ def file_write(path: str, text: str) -> str:
 
 
 def _arguments(command: str) -> list[str]:
+    if not re.search(r"['\"\\]", command):  # Most lines asked about are plain output, and shlex is slow.
+        return command.split()
     try:
         return shlex.split(command)
     except ValueError:
