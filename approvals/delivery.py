@@ -13,6 +13,7 @@ from approvals.effects.base import Effect, Outputs, binding
 from approvals.models import IN_DOUBT, OPEN_STATES, Attempt, Card, CardState
 from approvals.references import effect_filled
 from approvals.sending import Sending
+from approvals.signals import card_sending
 from memory.errors import GardenerError
 from memory.tracker.errors import Gone, NoAnswer, RateLimited, ServerError, Unavailable
 
@@ -22,6 +23,10 @@ MOST_SENDS = 4
 LONGEST_PAUSE = timedelta(minutes=15)
 
 
+class NotYet(GardenerError):
+    """The card stays approved and is looked at again in a minute, or sooner if whoever raised this makes it due."""
+
+
 def card_deliver(sending: Sending) -> datetime | None:
     """Take the card one step further. Returns when GitHub's rate limit lifts, if it was met."""
     card = sending.card
@@ -29,6 +34,8 @@ def card_deliver(sending: Sending) -> datetime | None:
         effect = effect_filled(card)
         if not _in_doubt(sending, effect) and _still_holds(sending, effect):
             _send(sending, effect)
+    except NotYet as error:
+        _later(card, str(error), timezone.now() + timedelta(minutes=1))
     except RateLimited as error:
         _later(card, f"Waiting for GitHub. {error}", error.until)
         return error.until
@@ -89,6 +96,7 @@ def _still_holds(sending: Sending, effect: Effect) -> bool:
                 card_offer_again(card, basis)
         return False
     effect.verify(subjects)
+    card_sending.send(sender=None, card=card, effect=effect, basis=basis, subjects=subjects)
     return True
 
 

@@ -2,6 +2,8 @@ from django.dispatch import Signal
 
 # Inside the transaction that makes `new` in place of `old`.
 card_replaced = Signal()
+# With `card`, `effect`, its fresh `basis` and `subjects`, before a write. A receiver may raise NotYet or GardenerError.
+card_sending = Signal()
 # With `card` and `text`, as a command writes it.
 card_output = Signal()
 # After the commit that leaves `card` applied, failed, denied or withdrawn.

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from approvals.effects import effect_kinds
 from gardener.tasks.models import Task
-from gardener.tasks.spec import Trigger
+from gardener.tasks.spec import Loop, Trigger
+from gardener.tasks.tiers import ACTIONS, UNMERGED
 from gardener.tasks.vocabulary import EXEC, HIGH_IMPACT, MANUAL, PUSH, SCHEDULE, TOOLS
 
 
@@ -19,14 +20,23 @@ class Power:
 def powers_described(task: Task) -> list[Power]:
     new = {power.split(" ")[0] for power in task.new_powers} if task.enabled_at else set()
     meanings = {tool: f"{TOOLS[tool]}." for tool in task.spec.tools}
-    for kind, grant in task.spec.effects.items():
+    if loop := task.spec.loop:
+        meanings |= _loop_meanings(loop)
+    for kind, grant in () if loop else task.spec.effects.items():
         meanings[kind] = (effect_kinds()[kind].__doc__ or "").strip().partition("\n\n")[0]
         if reach := grant.branches or grant.tasks:
             meanings[kind] += f" Only: {', '.join(reach)}."
-    if task.spec.effects and not task.spec.confined:
+    if task.spec.effects and not (task.spec.confined or loop):
         meanings["effect-scope:"] = "A maintainer's run may propose these on any issue or pull request."
-    weighty = (EXEC, *HIGH_IMPACT)
+    weighty = (EXEC, *HIGH_IMPACT, UNMERGED, *(name for name, action in ACTIONS.items() if action.tier == "L3"))
     return [Power(name.removesuffix(":"), text, name in new, name in weighty) for name, text in meanings.items()]
+
+
+def _loop_meanings(loop: Loop) -> dict[str, str]:
+    meanings = {name: action.meaning for name, action in ACTIONS.items()}
+    meanings[UNMERGED] = "That includes a branch with work that was never merged."
+    meanings["no-attribution"] = "What it posts does not say that AI drafted it."
+    return {name: meaning for name, meaning in meanings.items() if name in loop.powers}
 
 
 def trigger_described(trigger: Trigger) -> str:

@@ -14,7 +14,7 @@ from memory.db import writing
 from memory.models import Repository
 from memory.tracker.checkout import Checkout
 
-TASK_PATH = re.compile(r"\.gardener/tasks/[^/]+/TASK\.md")
+TASK_PATH = re.compile(r"\.gardener/tasks/[^/]+/TASK\.md|loops/[^/]+/loop\.yaml")
 
 
 def tasks_load(*, repository: Repository) -> None:

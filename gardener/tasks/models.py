@@ -93,7 +93,8 @@ class Task(models.Model):
 
     @property
     def runs(self) -> models.QuerySet[Run]:
-        return Run.objects.filter(repository=self.repository_id, params__task=self.pk).order_by("-id")
+        runs = Run.objects.filter(repository=self.repository_id, params__task=self.pk)
+        return runs.exclude(kind="visit").order_by("-id")  # A loop's visits belong to its runs.
 
 
 class TaskRun(models.Model):

@@ -41,7 +41,7 @@ def task_require_on(task: Task) -> None:
         raise GardenerError(f"The task {task.key} {NOT_RUNNABLE[task.state]}.")
 
 
-def task_enable(*, task: Task, powers: Collection[str], by: str) -> None:
+def task_enable(*, task: Task, powers: Collection[str], by: str, l3_confirmed: bool = False) -> None:
     """`powers` are those that the admin was shown, so that a change meanwhile is not agreed to unseen."""
     branches = branch_tips(task.repository)
     with writing():
@@ -50,6 +50,8 @@ def task_enable(*, task: Task, powers: Collection[str], by: str) -> None:
             task_require_on(task)
         if not task.spec.powers <= set(powers):
             raise GardenerError("The task changed while you were reading it. Look again at what it may do.")
+        if "L3" in task.spec.powers and not l3_confirmed:
+            raise GardenerError(f"{task.key} is an L3 loop, which may propose merging and closing. Confirm that first.")
         task.agreed, task.enabled_by, task.enabled_at = sorted(task.spec.powers), by, timezone.now()
         task.save()
         if not (project := Project.of(task.repository)).watching_since:
@@ -61,7 +63,7 @@ def task_disable(*, task: Task, by: str) -> None:
     with writing():
         Task.objects.filter(pk=task.pk).update(enabled_at=None, agreed=[])
         triggers_arm(repository=task.repository)
-    for run in task.runs.filter(state__in=LIVE_STATES):
+    for run in Run.objects.filter(state__in=LIVE_STATES, params__task=task.pk).order_by("id"):
         run_stop(run=run, reason=f"{by} turned the task off.")
 
 

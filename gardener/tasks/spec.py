@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from gardener.tasks.tiers import UNMERGED
 from gardener.tasks.vocabulary import MANUAL, SCHEDULE, event_subjects
 
 WINDOWS = {"minute": 60, "hour": 3600, "day": 86_400, "week": 7 * 86_400, "month": 30 * 86_400}
@@ -60,6 +61,30 @@ class Grant(Frozen):
     tasks: tuple[str, ...] = ()
 
 
+class Loop(Frozen):
+    """What a loop has besides. Its tokens and seconds are shared by all the repositories of a run."""
+
+    tier: str
+    cadence: str
+    goal: str
+    actions: tuple[str, ...]  # those of the allowlist that passed the tier and `deny`
+    deny: tuple[str, ...]
+    exits: tuple[str, ...]
+    tokens: int
+    runs_per_day: int
+    verifier: str
+    attribution: str  # a template; empty for no line
+
+    @property
+    def deletes_unmerged(self) -> bool:
+        return bool({"delete", "delete_branch"} & set(self.actions)) and UNMERGED not in self.deny
+
+    @property
+    def powers(self) -> set[str]:
+        powers = {*self.actions, *([UNMERGED] if self.deletes_unmerged else [])}
+        return powers | ({"no-attribution"} if self.actions and not self.attribution else set())
+
+
 class Spec(Frozen):
     format: Literal["task", "loop"] = "task"
     id: str
@@ -74,6 +99,7 @@ class Spec(Frozen):
     draft: bool = False
     checkout_head: bool = False
     confined: bool = False  # even a maintainer's run stays on its subject
+    loop: Loop | None = None
 
     def trigger(self, event: str) -> Trigger | None:
         return next((trigger for trigger in self.triggers if trigger.event == event), None)
@@ -102,4 +128,6 @@ class Spec(Frozen):
             powers |= {f"{kind} {reach}" for reach in (*grant.branches, *grant.tasks)} or {kind}
         if self.effects and not self.confined:
             powers.add("effect-scope: repository")
+        if self.loop:
+            powers |= self.loop.powers | ({"L3"} if self.loop.tier == "L3" else set())
         return powers

@@ -130,7 +130,7 @@ def never_connected(error: "requests.RequestException") -> bool:
 
 def _redirect_refuse(response: "requests.Response", **_: Any) -> None:
     if response.is_redirect:
-        raise errors.Gone("It has moved on GitHub: transferred or renamed.", response.status_code)
+        raise errors.Moved(response.status_code, response.headers["location"])
 
 
 def _reset_time(response: Response) -> datetime:

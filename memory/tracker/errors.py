@@ -23,6 +23,12 @@ class Gone(Refused):
     """Moved or deleted."""
 
 
+class Moved(Gone):
+    def __init__(self, status: int, location: str) -> None:
+        super().__init__("It has moved on GitHub: transferred or renamed.", status)
+        self.location = location
+
+
 class Unavailable(GitHubError):
     """Worth trying again later."""
 

@@ -37,10 +37,11 @@ def run_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def run_show(request: HttpRequest, run: int) -> HttpResponse:
     row = owned_or_404(request, Run.objects.select_related("repository"), run)
+    children = row.children.filter(repository__in=repositories_for(request.user))  # A loop's are in other repositories.
     context = {
         "run": row,
         "faces": faces_of(Card.objects.filter(proposal__run=row).select_related("review")),
-        "children": list(row.children.select_related("repository").defer("memo", "params").order_by("id")[:PAGE]),
+        "children": list(children.select_related("repository").defer("memo", "params").order_by("id")[:PAGE]),
         "can_decide": has_role(request.user, row.repository, Role.APPROVER),
         # A live update wants only the results; further steps come over the websocket.
         "steps": [] if "HX-Request" in request.headers else list(row.steps.all()[:MOST_STEPS]),

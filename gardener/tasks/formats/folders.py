@@ -42,7 +42,7 @@ def _found(path: Path, problems: list[Problem]) -> Iterator[Path]:
         for file in (Path(folder, name) for name in names):
             if file.name in COMPILERS:
                 yield file
-            elif right := spelling.get(file.name.lower().removesuffix(".txt")):
+            elif right := spelling.get(file.name.lower().removesuffix(".txt").replace(".yml", ".yaml")):
                 problems.append(Problem(str(file), 1, "This file is not read.", f"Name it {right}.", "warning"))
 
 

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from gardener.tasks.formats.document import Document, Fault, Problem, suggestion
 from gardener.tasks.formats.frontmatter import handle_clean
+from gardener.tasks.formats.loopfile import loop_compile
 from gardener.tasks.formats.taskfile import task_compile
 from gardener.tasks.spec import Spec
 
@@ -15,7 +16,10 @@ MAX_TASKS = 100
 SETTINGS_FILE = "gardener.json"
 
 # Each file name that holds a task, with its compiler.
-COMPILERS: dict[str, Callable[[Document, str, Sequence[str]], Spec | None]] = {"TASK.md": task_compile}
+COMPILERS: dict[str, Callable[[Document, str, Sequence[str]], Spec | None]] = {
+    "TASK.md": task_compile,
+    "loop.yaml": loop_compile,
+}
 
 
 @dataclass
@@ -38,7 +42,8 @@ def file_read(path: str, content: bytes | None, handles: Sequence[str] = ()) -> 
     if content is None:
         document.error(1, "This is not a regular file.", "Replace the link with the file itself.")
     elif (text := document.decode(content)) is not None:
-        return TaskFile(document, COMPILERS.get(PurePath(path).name, task_compile)(document, text, handles))
+        compiler = loop_compile if PurePath(path).suffix.lower() in (".yaml", ".yml") else task_compile
+        return TaskFile(document, COMPILERS.get(PurePath(path).name, compiler)(document, text, handles))
     return TaskFile(document, None)
 
 
@@ -70,7 +75,7 @@ def project_read(contents: Mapping[str, bytes | None], handles: Sequence[str] = 
         name = file.compiled.id if file.compiled else file.document.get("id")
         if isinstance(name, str) and by_id.setdefault(name, file) is not file:
             cause = f"The id {name} is already used by {by_id[name].document.path}."
-            file.document.error(("id",), cause, "Give each task its own id.")
+            file.document.error(("id" if "id" in file.document.data else "name",), cause, "Give each task its own id.")
     for file in files:
         _targets_check(file, by_id)
     _cycles_check(by_id)

@@ -63,6 +63,10 @@ class Plan:
     def guard(self, step: Step, earlier: dict[str, Step]) -> None:
         step_guard(self.job, step, earlier)
 
+    def drafting(self, step: Step) -> dict[str, Any]:
+        """The options of `card_draft` that a loop chooses differently."""
+        return {"review": self.job.ctx.review, "rationale": step.rationale}
+
     def _read(self, proposal: Proposal, call: str, earlier: dict[str, Step]) -> Step:
         job = self.job
         if proposal.kind not in job.spec.effects:
@@ -101,10 +105,9 @@ class Plan:
         filled = commit_fields(job, step, earlier) if step.kind.startswith("commit.") else {}
         people = [job.origin.author, *([job.subject.author.login] if job.subject else [])]
         card = card_draft(
-            review=job.ctx.review,
+            **self.drafting(step),
             effect=effect_load(step.kind, step.payload | filled),
             author="claude",
-            rationale=step.rationale,
             name=step.name,
             references=step.references,
             may_mention=people if job.origin.event else people[1:],  # A name in Gardener is not a GitHub login.

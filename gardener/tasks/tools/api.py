@@ -19,6 +19,7 @@ class ApiRead(BaseModel):
     path: str = Field("", description="A REST path to GET, with its query: /repos/{owner}/{repo}/labels?per_page=100")
     query: str = Field("", description="Or else a GraphQL query, starting at `repository` or `user`.")
     variables: dict[str, Any] = {}
+    fields: list[str] = Field([], max_length=50, description="Keep only these, to save tokens: number, user.login")
 
 
 def api_read(github: Reader, asked: ApiRead) -> str:
@@ -38,7 +39,18 @@ def api_read(github: Reader, asked: ApiRead) -> str:
             data |= {"encoding": "text", "content": base64.b64decode(data["content"]).decode(errors="replace")}
         more = "\n[There is a next page.]" if response.next_url else ""
     _ours_show(repository, data)
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":")) + more
+    kept = _kept(data, [field.split(".") for field in asked.fields])
+    return json.dumps(kept, ensure_ascii=False, separators=(",", ":")) + more
+
+
+def _kept(value: Any, paths: list[list[str]]) -> Any:
+    """Only what the paths lead to. A list's items are taken one by one."""
+    if isinstance(value, list):
+        return [_kept(item, paths) for item in value]
+    if not (isinstance(value, dict) and paths and all(paths)):
+        return value
+    onward = {key: [path[1:] for path in paths if path[0] == key] for key in value}
+    return {key: _kept(item, onward[key]) for key, item in value.items() if onward[key] or key == "written_by_gardener"}
 
 
 def _ours_show(repository: Repository, value: Any) -> None:

@@ -95,7 +95,7 @@ def task_switch(request: HttpRequest, pk: int) -> HttpResponse:
         elif task.workflow and "despite_workflow" not in request.POST:
             raise GardenerError(f"{task.workflow} still exists. Delete it, or confirm that both may run.")
         else:
-            task_enable(task=task, powers=request.POST.getlist("power"), by=by)
+            task_enable(task=task, powers=request.POST.getlist("power"), by=by, l3_confirmed="l3" in request.POST)
     except GardenerError as error:
         messages.error(request, str(error))
     return redirect(task)

@@ -37,7 +37,7 @@ class Command(GardenerCommand):
             raise GardenerError(f"{sub_issues_warning(epic)} To go on anyway, add --force.")
         chosen = task_named(repository, task)
         run = task_run_by_hand(task=chosen, by="operator", subject_kind=kind, number=number, request=prompt)
-        work_follow([repository])
+        work_follow(None if chosen.spec.loop else [repository])  # A loop works in other repositories too.
         self.report(Run.objects.get(pk=run.pk))
 
     def report(self, run: Run) -> None:

@@ -21,15 +21,16 @@ class Command(GardenerCommand):
         switch.add_argument("--enable", metavar="TASK", help="agree to what the last listing showed")
         switch.add_argument("--disable", metavar="TASK")
         parser.add_argument("--force", action="store_true", help="enable it even though its workflow still exists")
+        parser.add_argument("--l3", action="store_true", help="confirm that an L3 loop may propose merging and closing")
 
-    def handle(self, *, name: str, enable: str | None, disable: str | None, force: bool, **_: Any) -> None:
+    def handle(self, *, name: str, enable: str | None, disable: str | None, force: bool, l3: bool, **_: Any) -> None:
         repository = Repository.named(name)
         tasks = repository.tasks.filter(removed=False)
         if enable:
             task = task_named(repository, enable)
             if task.workflow and not force:
                 raise GardenerError(f"{task.workflow} would run this task a second time. Delete it, or add --force.")
-            task_enable(task=task, powers=task.spec.powers if task.compiled else (), by="operator")
+            task_enable(task=task, powers=task.spec.powers if task.compiled else (), by="operator", l3_confirmed=l3)
         elif disable:
             task_disable(task=task_named(repository, disable), by="operator")
         else:
@@ -37,7 +38,9 @@ class Command(GardenerCommand):
         for task in tasks.filter(key=enable or disable) if enable or disable else tasks:
             self.show(task)
         if not tasks.exists():
-            self.say(f"{repository} has no .gardener/tasks/*/TASK.md on {repository.default_branch}.")
+            self.say(
+                f"{repository} has no .gardener/tasks/*/TASK.md or loops/*/loop.yaml on {repository.default_branch}."
+            )
 
     def show(self, task: Task) -> None:
         self.say(f"{task.key}: {task.state.label.lower()}")
