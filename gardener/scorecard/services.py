@@ -37,7 +37,7 @@ def scorecard_make(*, repository: Repository, latest: int, progress: Callable[[i
     for done, record in enumerate(replay.walk(records), 1):
         if done > len(records) - latest:
             outcome = replay.outcome(record)
-            outcome._replace(labels=[label for label in outcome.labels if catalogue.allows(label.name)]).count(score)
+            outcome._replace(labels=[label for label in outcome.labels if catalogue.allows(label.name)]).add_to(score)
         progress(done, len(records))
     with writing():
         stored = {"score": score.model_dump(), "created_at": timezone.now()}

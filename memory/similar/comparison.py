@@ -41,7 +41,7 @@ class Comparison:
     def cosine(self, ours: int, theirs: int) -> Floats:
         cells = self._field(theirs)
         products = self._summed(cells, cells.weights * self._query(ours, cells))
-        return products / (self._field(ours).norms[0] * cells.norms[1:])
+        return products / (float(self._field(ours).norms[0]) * cells.norms[1:])
 
     def covered(self, ours: int, theirs: int) -> Floats:
         """The share of the query's field that each row's field holds."""
@@ -57,7 +57,7 @@ class Comparison:
         """A cosine of the weights' square roots, in which no one rare word decides."""
         cells = self._field(field)
         sizes = np.sqrt(self._summed(cells, cells.weights) * cells.weights[cells.owners == 0].sum())
-        return self._summed(cells, np.sqrt(cells.weights * self._query(field, cells))) / (sizes + 1e-9)
+        return np.asarray(self._summed(cells, np.sqrt(cells.weights * self._query(field, cells))) / (sizes + 1e-9))
 
     def among(self, field: int) -> Floats:
         """Cosines between every two documents, the query first."""

@@ -97,8 +97,7 @@ def _loader(name: str) -> Loader:
 def _fetch(name: str, file: str) -> str:
     if Path(name).is_absolute():
         return str(Path(name, file))
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache, utils
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    utils.disable_progress_bars()
     cached = try_to_load_from_cache(name, file)
     return cached if isinstance(cached, str) else hf_hub_download(name, file, token=False)

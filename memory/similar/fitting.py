@@ -110,7 +110,7 @@ def _minimised(
 
     def objective(weights: Array) -> tuple[float, Array]:
         value, gradient = loss(scaled @ weights)
-        return value + penalty * weights @ weights, scaled.T @ gradient + 2 * penalty * weights
+        return value + penalty * float(weights @ weights), scaled.T @ gradient + 2 * penalty * weights
 
     bounds = [(low, None) for low in lowest]
     weights = minimize(objective, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x / spread

@@ -119,7 +119,8 @@ class Index:
 
     def weights(self, found: Terms) -> Floats:
         """TF-IDF."""
-        return (1 + np.log(terms.counts(found), dtype=np.float32)) * self.rarity(terms.buckets(found))
+        repeats: Floats = 1 + np.log(terms.counts(found), dtype=np.float32)
+        return repeats * self.rarity(terms.buckets(found))
 
     def columns_for(self, buckets: Rows) -> Rows:
         """A small number for each bucket, equal where they are: one of its positions, which saves sorting them."""

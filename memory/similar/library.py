@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
-from itertools import islice
+from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max
 
 from memory.db import writing
 from memory.models import DuplicateEdge, IndexEntry, Issue, OwnLabel, Repository
@@ -18,8 +18,10 @@ from memory.similar.facts import Facts, Signature
 from memory.similar.index import WIDTH, Index
 
 VERSION = 1  # raise it when terms or facts are read differently, and stored entries are made again
-BATCH = 100
+BATCH, LOADING_BATCH = 100, 500
 CLOCK_SKEW = timedelta(seconds=30)  # between the machines that write `changed_at`
+_PLACED = ("pk", "number", "author", "created_at", "labels", "changed_at", "gone")
+_STORED = ("issue__number", "digest", "checked_at", "terms", "facts", "embedded_by", "vectors")
 
 
 class Library:
@@ -33,6 +35,7 @@ class Library:
         self._issues = Issue.objects.filter(repository_id=repository_id, is_pull=False)
         self._changed: dict[int, datetime] = {}
         self._digests: dict[int, str] = {}
+        self._own_labels: dict[int, set[str]] = {}
         self._unread: set[int] = set()
         self._last_issue = self._last_entry = self._last_own_label = 0
         self._last_change: datetime | None = None
@@ -41,9 +44,8 @@ class Library:
     def refresh(self) -> None:
         """Take in what any process has written since the last time."""
         with self.lock:
-            arrived = self._issues_load()
             self._entries_load()
-            self._edges_load(force=arrived)
+            self._edges_load()
 
     def unread(self) -> list[int]:
         """Issues whose text is new or may have changed, newest first."""
@@ -56,7 +58,7 @@ class Library:
 
     def read(self, numbers: Sequence[int]) -> Iterator[int]:
         """Store these issues' terms and facts, yielding a count after each batch."""
-        for batch in _batches(numbers):
+        for batch in _batches(numbers, BATCH):
             with self._working:
                 issues = list(self._issues.filter(number__in=self._unread.intersection(batch)))
                 edited = [issue for issue in issues if self._digests.get(issue.number) != _digest(issue)]
@@ -67,7 +69,7 @@ class Library:
 
     def embed(self, numbers: Sequence[int], embedder: Embedder) -> Iterator[int]:
         """Store these issues' embeddings, yielding a count after each batch."""
-        for batch in _batches(numbers):
+        for batch in _batches(numbers, BATCH):
             wanted = [number for number in batch if not self.index["embedded"][self.index.rows[number]]]
             issues = list(self._issues.filter(number__in=wanted))
             readings = self.index.template.read([report_of(issue) for issue in issues], counted=True)
@@ -76,12 +78,6 @@ class Library:
                 documents = [self._document(*pair) for pair in zip(issues, readings, strict=True)]
             self._store([_entry(*each) for each in zip(issues, documents, vectors, strict=True)])
             yield len(batch)
-
-    def forget(self, number: int) -> None:
-        with self.lock:
-            self.index.remove(number)
-            self._unread.discard(number)
-            self._digests.pop(number, None)
 
     def _document(self, issue: Issue, reading: Reading) -> Document:
         unchanged = self._digests.get(issue.number) == _digest(issue)
@@ -92,7 +88,8 @@ class Library:
             with writing():
                 IndexEntry.objects.filter(issue__in=[entry.issue_id for entry in entries]).delete()
                 IndexEntry.objects.bulk_create(entries)
-            self.refresh()
+            with self.lock:
+                self._entries_load()
 
     def _confirm(self, issues: list[Issue]) -> None:
         """Only their labels, state or comments had changed."""
@@ -104,58 +101,62 @@ class Library:
             with self.lock:
                 self._unread -= {each.number for each in issues if each.changed_at == self._changed[each.number]}
 
-    def _issues_load(self) -> bool:
+    def _issues_load(self) -> None:
+        """Give new issues their rows, and take in changed labels."""
         applied = OwnLabel.objects.filter(issue__repository_id=self._repository_id)
-        relabelled = dict(applied.filter(pk__gt=self._last_own_label).values_list("pk", "issue"))
-        found = [self._issues.filter(pk__gt=self._last_issue)]
-        if self._last_change:
-            recent = self._issues.filter(changed_at__gt=self._last_change - CLOCK_SKEW)
-            moved = [
-                pk
-                for pk, number, at in recent.values_list("pk", "number", "changed_at")
-                if self._changed.get(number) != at
-            ]
-            found += [self._issues.filter(pk__in=batch) for batch in _batches([*moved, *relabelled.values()])]
-        columns = ("created_at", "number", "pk", "author", "labels", "changed_at", "gone")
-        rows = sorted({row[1]: row for each in found for row in each.values_list(*columns)}.values())
-        ours: dict[int, set[str]] = {}
-        for issue, name in applied.filter(
-            Q() if len(rows) > BATCH else Q(issue__in=[row[2] for row in rows])
-        ).values_list("issue", "name"):
-            ours.setdefault(issue, set()).add(name)
-        known = len(self.index)
-        self.index.reserve(known + len(rows))
-        for created_at, number, pk, author, labels, changed_at, gone in rows:
-            self.index.place(number, author, created_at)
-            self.index.label(number, labels, ours=ours.get(pk, ()))
-            self._changed[number] = changed_at
-            self._unread.add(number)
-            self._last_issue = max(self._last_issue, pk)
-            self._last_change = max(self._last_change or changed_at, changed_at)
-            if gone:
-                self.forget(number)
-        self._last_own_label = max([self._last_own_label, *relabelled])
-        return len(self.index) > known
+        relabelled = list(applied.filter(pk__gt=self._last_own_label).values_list("pk", "issue", "name"))
+        for self._last_own_label, issue, name in sorted(relabelled):
+            self._own_labels.setdefault(issue, set()).add(name)
+        changed = self._issues_changed() + [issue for _, issue, _ in relabelled if issue <= self._last_issue]
+        # By id alone: asked for one repository's, SQLite would read through all of that repository.
+        added = Issue.objects.filter(pk__gt=self._last_issue)
+        rows = list(added.values_list("repository", "is_pull", "created_at", "number", "pk"))
+        arrived = [row for row in rows if row[:2] == (self._repository_id, False)]
+        self.index.reserve(len(self.index) + len(arrived))
+        for batch in _batches(changed + [pk for *_, pk in sorted(arrived)], LOADING_BATCH):
+            issues = Issue.objects.filter(pk__in=batch).order_by("created_at", "number")
+            for issue in issues.values_list(*_PLACED, named=True):
+                self._place(issue)
+        self._last_issue = max([self._last_issue, *(pk for *_, pk in rows)])
+
+    def _issues_changed(self) -> list[int]:
+        if self._last_change is None:
+            return []
+        recent = self._issues.filter(changed_at__gt=self._last_change - CLOCK_SKEW)
+        seen = recent.values_list("pk", "number", "changed_at")
+        return [pk for pk, number, at in seen if pk <= self._last_issue and self._changed.get(number) != at]
+
+    def _place(self, issue: Any) -> None:
+        self.index.place(issue.number, issue.author, issue.created_at)
+        self.index.label(issue.number, issue.labels, ours=self._own_labels.get(issue.pk, ()))
+        self._changed[issue.number] = issue.changed_at
+        self._unread.add(issue.number)
+        self._last_change = max(self._last_change or issue.changed_at, issue.changed_at)
+        if issue.gone:
+            self.index.remove(issue.number)
+            self._unread.discard(issue.number)
+            self._digests.pop(issue.number, None)
 
     def _entries_load(self) -> None:
-        entries = IndexEntry.objects.filter(repository_id=self._repository_id, version=VERSION, issue__gone=False)
-        columns = ("pk", "issue__number", "digest", "checked_at", "terms", "facts", "embedded_by", "vectors")
-        while batch := list(entries.filter(pk__gt=self._last_entry).order_by("pk").values_list(*columns)[:2000]):
-            if any(row[1] not in self.index.rows for row in batch):
-                self._issues_load()
-            for self._last_entry, number, digest, checked_at, terms, facts, embedded_by, vectors in batch:
+        # Listed first, so that each entry's issue is among those that are loaded next.
+        added = IndexEntry.objects.filter(repository_id=self._repository_id, pk__gt=self._last_entry)
+        written = list(added.values_list("issue__number", "pk"))
+        self._issues_load()
+        # Oldest first, so that each goes at the end of its terms' lists.
+        for batch in _batches([pk for _, pk in sorted(written)], LOADING_BATCH):
+            entries = IndexEntry.objects.filter(pk__in=batch, version=VERSION, issue__gone=False)
+            for number, digest, checked_at, terms, facts, embedded_by, vectors in entries.values_list(*_STORED):
                 if self._digests.get(number) != digest:
-                    facts = Facts(tuple(Signature(*each) for each in facts[0]), *map(tuple, facts[1:]))
-                    self.index.put(number, Document(np.frombuffer(bytes(terms), "<u4"), facts))
+                    self.index.put(number, Document(np.frombuffer(bytes(terms), "<u4"), _facts_of(facts)))
                 if embedded_by == loader().name:
                     self.index.embed(number, vectors_of(vectors))
                 self._digests[number] = digest
                 (self._unread.discard if checked_at == self._changed[number] else self._unread.add)(number)
+        self._last_entry = max([self._last_entry, *(pk for _, pk in written)])
 
-    def _edges_load(self, *, force: bool) -> None:
+    def _edges_load(self) -> None:
         edges = DuplicateEdge.objects.filter(repository_id=self._repository_id, same=True)
-        state = edges.aggregate(Count("pk"), Max("pk"))
-        if force or state != self._edges:
+        if (state := edges.aggregate(Count("pk"), Max("pk"))) != self._edges:
             self._edges = state
             self.index.relink(edges.order_by("-by_person", "pk").values_list("number", "original"))
 
@@ -202,7 +203,10 @@ def _entry(issue: Issue, document: Document, vectors: Vectors | None = None) -> 
     )
 
 
-def _batches(numbers: Sequence[int]) -> Iterator[list[int]]:
-    remaining = iter(numbers)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch
+def _facts_of(stored: list[list[Any]]) -> Facts:
+    signatures, *others = stored
+    return Facts(tuple(Signature(*each) for each in signatures), *map(tuple, others))
+
+
+def _batches(numbers: Sequence[int], size: int) -> Iterator[Sequence[int]]:
+    return (numbers[start : start + size] for start in range(0, len(numbers), size))

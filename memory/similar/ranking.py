@@ -86,13 +86,13 @@ def _likeness(search: Search, comparison: Comparison) -> Features:
 
 def _standing(search: Search, comparison: Comparison) -> Features:
     index, rows = search.index, comparison.rows
-    numbers = index["number"][rows].tolist()
+    roots = roots_of(search, rows).tolist()
     crashed = np.array([index.documents[row].facts.crashed for row in rows]) & search.query.facts.crashed
-    latest = [min(search.age[index.rows[member]] for member in index.clusters.members(number)) for number in numbers]
+    latest = {root: min(search.age[index.rows[each]] for each in index.clusters.members(root)) for root in set(roots)}
     return {
         "age": search.age[rows],
         "age squared": search.age[rows] ** 2,
-        "cluster's age": np.array(latest),
+        "cluster's age": np.array([latest[root] for root in roots]),
         "cluster's size": np.log1p(index["duplicates"][rows]),
         "in a cluster": np.sign(index["duplicates"][rows]),
         "same author": search.by_same_author(rows).astype(np.float32),

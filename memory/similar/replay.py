@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
             "labels": [label.name for label in self.labels],
         }
 
-    def count(self, score: Score) -> None:
+    def add_to(self, score: Score) -> None:
         score.issues += 1
         if self.original is not None:
             score.ranking_count([match.number for match in self.similar.matches], self.original)

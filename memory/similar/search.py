@@ -44,8 +44,7 @@ class Search:
         """For every row, the cosine of its gist's embedding and the query's."""
         if not self.embedded:
             return np.zeros(len(self.index), np.float32)
-        # einsum stays on one core, where a BLAS product would wake a pool of threads that then spin.
-        return np.asarray(np.einsum("ij,j->i", self.index["gist"], self.index["gist"][self.row]))
+        return np.asarray(self.index["gist"] @ self.index["gist"][self.row])
 
     def by_same_author(self, rows: Rows) -> NDArray[np.bool_]:
         authors = self.index["author"]

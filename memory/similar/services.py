@@ -131,8 +131,7 @@ def _library_ready(issue: Issue) -> tuple["Library", str]:
     unread = sorted(library.unread(), key=lambda number: number != issue.number)
     _work(library.read(unread), time.monotonic() + READING_SECONDS)
     if (numbers := library.unembedded()) and (embedder := loader().get(MODEL_PATIENCE)):
-        # Far behind, one batch a query lets an installation with no worker catch up in the end.
-        _work(library.embed(numbers, embedder), math.inf if len(numbers) <= MOST_EMBEDDED else 0)
+        _work(library.embed(numbers if len(numbers) <= MOST_EMBEDDED else [issue.number], embedder), math.inf)
     return library, _notice_record(issue.repository, library)
 
 
@@ -153,7 +152,8 @@ def _notice_record(repository: Repository, library: "Library") -> str:
     if unread > MOST_EMBEDDED:
         notice = f"{unread:,} older issues are still being indexed, and were not compared."
     elif not embedded:
-        notice = f"{loader().problem or 'Issues are still being embedded.'} Issues are ranked by words and facts alone."
+        why = loader().problem or f"Embedding is not finished; a worker or “gardener index {repository}” does the rest."
+        notice = f"{why} Issues are ranked by words and facts alone."
     else:
         notice = ""
     if not IndexState.objects.filter(repository=repository, notice=notice).exists():

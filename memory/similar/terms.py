@@ -16,7 +16,7 @@ from memory.similar.facts import Facts
 from memory.similar.text import Line
 
 Terms = NDArray[np.uint32]
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating]
 Rows = NDArray[np.intp]
 
 BUCKET_BITS, COUNT_BITS = 22, 4
@@ -59,7 +59,7 @@ def fields(terms: Terms) -> Rows:
     return (terms >> (BUCKET_BITS + COUNT_BITS)).astype(np.intp)
 
 
-def counts(terms: Terms) -> Terms:
+def counts(terms: Terms) -> NDArray[np.integer]:
     return (terms >> BUCKET_BITS) & MOST_COUNT
 
 

@@ -71,7 +71,9 @@ def claims_report(name, outcomes, cosines, root, list_unjudged):
     print(f"  mean cosine over 0.6, marked          {plain}")
     print(f"  Gardener, marked                      {Rate(hits=marked, total=total)}")
     print(f"  or model-labelled the same            {Rate(hits=marked + same, total=total)}")
-    print(f"  or model-labelled probably the same   {Rate(hits=marked + same + len(verdicts['probable']), total=total)}")
+    print(
+        f"  or model-labelled probably the same   {Rate(hits=marked + same + len(verdicts['probable']), total=total)}"
+    )
     print("  counted as wrong:", *(f"{len(verdicts[each])} {each}" for each in ("different", "unsure", "unjudged")))
     if list_unjudged:
         print(*(f"{name}\t{number}\t{via}" for number, via in verdicts["unjudged"]), sep="\n")

@@ -65,7 +65,7 @@ def build(path, count):
     from django.db import transaction
 
     from gardener.management.base import database_prepare
-    from memory.models import Repository
+    from memory.models import IndexEntry, Repository
     from memory.similar.embeddings import loader
     from memory.similar.library import library_of
     from memory.similar.services import index_update
@@ -88,7 +88,7 @@ def build(path, count):
         list(library.read(library.unread()))
     with transaction.atomic():
         for pk, each in zip(list(repository.index_entries.values_list("pk", flat=True)), itertools.cycle(vectors)):
-            repository.index_entries.filter(pk=pk).update(vectors=each, embedded_by=settings.EMBEDDING_MODEL)
+            IndexEntry.objects.filter(pk=pk).update(vectors=each, embedded_by=settings.EMBEDDING_MODEL)
 
 
 def query():

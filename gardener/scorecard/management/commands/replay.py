@@ -32,7 +32,7 @@ class Command(GardenerCommand):
         with self.progress("Replaying", "issues", len(records)) as bar:
             for record in replay.walk(records):
                 outcome = replay.outcome(record)
-                outcome.count(score)
+                outcome.add_to(score)
                 self.stdout.write(json.dumps(outcome.line()))
                 bar.update()
         if summary:
