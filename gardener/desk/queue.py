@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
-from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
+from django.db.models import CharField, Exists, F, Model, OuterRef, Q, QuerySet
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
@@ -18,7 +19,8 @@ from memory.models import DuplicateEdge, Issue, Repository, Ruling
 
 Row = TypeVar("Row", bound=Model)
 TABS = ("waiting", "unanswered", "snoozed", "done")
-PAGE = 40
+NARROWING = ("verdict", "kind", "card", "q")
+PAGE = 30
 RUNS_LOOKED_AT = 30
 # Counting further would make the page slower as the queue grows, and tell nobody anything more.
 MOST_COUNTED = 999
@@ -78,7 +80,7 @@ class Entry:
         icons = {card_icon(card.kind) for card in self.cards}
         return next((name for name in ("script", "branch", "reply", "label") if name in icons), "issue")
 
-    @property
+    @cached_property
     def summary(self) -> str:
         labels = [card for card in self.cards if card.kind == "issue.label.add"]
         words = [card.summary for card in self.cards if len(labels) < 2 or card not in labels]
@@ -103,7 +105,7 @@ class Queue:
 
     @property
     def filtered(self) -> bool:
-        return any(self._asked(name) for name in ("repository", "verdict", "kind", "card", "q"))
+        return any(self._asked(name) for name in ("repository", *NARROWING))
 
     def _asked(self, name: str) -> str:
         return storable(self.asked.get(name)).strip()[:200]
@@ -125,9 +127,8 @@ class Queue:
         elif tab == "done":
             rows = reviews.filter(waiting_since=None).exclude(snoozed_until__gt=now).order_by("-changed_at")
         else:
-            snoozed = reviews.filter(
-                snoozed_until__gt=now, repository=OuterRef("repository"), number=OuterRef("number")
-            )
+            key = Cast(OuterRef("number"), CharField())
+            snoozed = reviews.filter(repository=OuterRef("repository"), key=key, snoozed_until__gt=now)
             # `answered=False` becomes NOT answered, for which SQLite uses no index.
             rows = Issue.objects.filter(~Exists(snoozed), state="open", answered__in=[False], is_pull=False, gone=False)
             rows = rows.only("repository", "number", "title", "created_at").order_by("-created_at")
@@ -146,7 +147,9 @@ class Queue:
 
     @cached_property
     def tabs(self) -> dict[str, str]:
-        counts = {tab: self.rows(tab).values("pk")[: MOST_COUNTED + 1].count() for tab in TABS[:2]}
+        """With their counts, except under a search or filter, where counting could mean reading every row."""
+        counted = () if any(map(self._asked, NARROWING)) else TABS[:2]
+        counts = {tab: self.rows(tab).order_by().values("pk")[: MOST_COUNTED + 1].count() for tab in counted}
         shown = {tab: f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "") for tab, count in counts.items()}
         return {tab: shown.get(tab, "") for tab in TABS}
 
