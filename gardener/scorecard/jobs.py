@@ -4,7 +4,7 @@ from gardener.scorecard.services import scorecard_make
 from memory.models import Repository
 from memory.similar.services import index_behind, index_update
 
-STINT_SECONDS = 20  # for one repository, before the next has its turn
+STINT_SECONDS = 60  # for one repository, before the next has its turn
 
 
 @handles("scorecard")
@@ -19,7 +19,7 @@ def scorecard(ctx: Context) -> str:
     return f"Scored {score.issues:,} issues."
 
 
-@chore(seconds=10)
+@chore(seconds=30)
 def index_catch_up() -> None:
     """Do the indexing that triage did not wait for."""
     for repository in Repository.objects.filter(synced_at__isnull=False):

@@ -17,7 +17,7 @@ from memory.similar.index import WIDTH
 
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 MOST_TOKENS = 128
-RETRY_SECONDS = 900
+REACH_SECONDS, RETRY_SECONDS = 10, 900
 
 logger = logging.getLogger(__name__)
 
@@ -97,7 +97,10 @@ def _loader(name: str) -> Loader:
 def _fetch(name: str, file: str) -> str:
     if Path(name).is_absolute():
         return str(Path(name, file))
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
-    cached = try_to_load_from_cache(name, file)
-    return cached if isinstance(cached, str) else hf_hub_download(name, file, token=False)
+    if isinstance(cached := hub.try_to_load_from_cache(name, file), str):
+        return cached
+    # A download retries for half a minute. This asks once, so a machine with no way out finds that out at once.
+    hub.get_hf_file_metadata(hub.hf_hub_url(name, file), token=False, timeout=REACH_SECONDS)
+    return hub.hf_hub_download(name, file, token=False)

@@ -103,7 +103,7 @@ def query():
         library_of(repository)
     loader().get(120)
     last = repository.issues.latest("number")
-    arrivals = list(repository.issues.order_by("number")[:: last.number // QUERIES])[:QUERIES]
+    arrivals = list(repository.issues.filter(number__in=range(1, last.number, last.number // QUERIES)))
     for number, issue in enumerate(arrivals, last.number + 1):
         issue.pk, issue.number, issue.created_at = None, number, last.created_at
     latency("similar issues for a new issue", lambda issue: (issue.save(), similar_find(issue)), arrivals)

@@ -1,6 +1,10 @@
 """The only tests that load the model, which is downloaded on first use."""
 
+import os
+import subprocess
+import sys
 import threading
+from wsgiref.simple_server import make_server
 
 from memory.models import IndexEntry, IndexState
 from memory.similar import embeddings, library
@@ -49,3 +53,22 @@ def test_a_download_that_hangs_is_waited_for_only_once(monkeypatch):
     released.set()
     assert loader.get(60)
     assert loader.problem == ""
+
+
+def test_a_hub_that_is_down_is_asked_once_and_the_replay_goes_on(tmp_path):
+    asked = []
+
+    def down(environ, respond):
+        asked.append(environ["PATH_INFO"])
+        respond("503 Service Unavailable", [])
+        return []
+
+    (path := tmp_path / "tracker").write_text('{"number": 1, "title": "Crash", "created_at": "2024-01-01"}')
+    with make_server("127.0.0.1", 0, down) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        environment = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "GARDENER_EMBEDDING_MODEL": "a/model"}
+        environment = os.environ | environment | {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        done = subprocess.run([sys.executable, "-m", "gardener", "replay", path], env=environment, capture_output=True)
+        hub.shutdown()
+    assert (done.returncode, len(done.stdout.splitlines()), len(asked)) == (0, 1, 1)
+    assert done.stderr.decode().endswith("Issues are ranked by words and facts alone.\n")
