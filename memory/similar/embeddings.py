@@ -97,6 +97,7 @@ def _loader(name: str) -> Loader:
 def _fetch(name: str, file: str) -> str:
     if Path(name).is_absolute():
         return str(Path(name, file))
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 
     if isinstance(cached := hub.try_to_load_from_cache(name, file), str):
