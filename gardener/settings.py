@@ -80,6 +80,8 @@ INSTALLED_APPS = [
     "gardener.triage",
     "gardener.scorecard",
     "gardener.tasks",
+    "gardener.loops",
+    "gardener.autopilots",
     "gardener.desk",
     "gardener.recall",
     "gardener.sweeps",

@@ -2,6 +2,8 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("gardener.tasks.urls")),
+    path("tasks/loops/", include("gardener.loops.urls")),
+    path("", include("gardener.autopilots.urls")),
     path("", include("gardener.operations.urls")),
     path("scorecard/", include("gardener.scorecard.urls")),
     path("", include("gardener.accounts.urls")),

@@ -17,6 +17,7 @@ from websockets.sync.client import connect as socket_connect
 
 from gardener.accounts.connecting import sign_in_client_set
 from gardener.desk.feeds import websocket_urlpatterns
+from gardener.loops.services import template_add
 from gardener.notify.models import Destination
 from gardener.runs.services import step_add
 from gardener.sweeps.models import Sweep
@@ -76,7 +77,11 @@ def world(github, connect, work, approve, admin_user):
     card = repository.cards.get(kind="issue.comment.create")
     sweep = sweep_start(repository=repository, started_by="admin", scope="open")
     work()
+    loop = template_add(repository=repository, name="daily-triage")
     names = {
+        "loop": loop.pk,
+        "lap": loop.rounds.create().laps.create(run=run, compiled=loop.compiled).run_id,
+        "autopilot": repository.autopilots.create(name="Quince", title="Quince", body="Quince").pk,
         "sweep": Sweep.objects.get(run=sweep).pk,
         "ruling": repository.rulings.earliest("pk").pk,
         "proof": repository.proofs.get().seal,
@@ -87,7 +92,7 @@ def world(github, connect, work, approve, admin_user):
         "card": card.pk,
         "review": card.review_id,
         "viewer": people["viewer"].pk,
-        "task": repository.tasks.get().pk,
+        "task": repository.tasks.exclude(path="").get().pk,
         "app": GitHubApp.objects.create(github_id=1, slug="app", api_url=github.url).pk,
     }
     sessions = {name: session_key(user) for name, user in people.items()}

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, repository_or_404, user_of
+from gardener.loops.services import loop_repositories
 from gardener.runs.claude import model_configured
 from gardener.runs.schedules import cron_times
 from gardener.tasks.describing import powers_described, trigger_described
@@ -27,7 +28,7 @@ STARTERS = ("bug-intake", "mention-reply", "pull-request-review", "fix")
 
 @require_GET
 def task_list(request: HttpRequest) -> HttpResponse:
-    repositories = repositories_for(request.user).select_related("project").prefetch_related("tasks")
+    repositories = repositories_for(request.user).select_related("project").prefetch_related("tasks", "autopilots")
     administered = set(repositories_for(request.user, Role.ADMIN).values_list("pk", flat=True))
     rows = [
         (repository, [task for task in repository.tasks.all() if not task.removed], repository.pk in administered)
@@ -68,7 +69,9 @@ def task_page(request: HttpRequest, pk: int) -> HttpResponse:
         "form": form if posted or task.state == TaskState.ON else None,
         "may_run": has_role(request.user, task.repository, Role.APPROVER),
         "may_enable": has_role(request.user, task.repository, Role.ADMIN),
-        "page": Paginator(task.runs.defer("memo", "params"), 20).get_page(request.GET.get("page")),
+        "page": Paginator(task.runs.defer("memo", "params").prefetch_related("lap"), 20).get_page(
+            request.GET.get("page")
+        ),
         "model_configured": model_configured(),
     }
     return render(request, "tasks/task.html", context | (_described(task) if task.compiled else {}))
@@ -94,6 +97,8 @@ def task_switch(request: HttpRequest, pk: int) -> HttpResponse:
             task_disable(task=task, by=by)
         elif task.workflow and "despite_workflow" not in request.POST:
             raise GardenerError(f"{task.workflow} still exists. Delete it, or confirm that both may run.")
+        elif loop_repositories(task).exclude(pk__in=repositories_for(request.user, Role.ADMIN)).exists():
+            raise GardenerError("Enabling a loop takes an admin of every repository that it visits.")
         else:
             task_enable(task=task, powers=request.POST.getlist("power"), by=by, l3_confirmed="l3" in request.POST)
     except GardenerError as error:

@@ -1,0 +1,70 @@
+from typing import TYPE_CHECKING, Any, cast
+from zoneinfo import available_timezones
+
+from django import forms
+from django.http import QueryDict
+
+from approvals.outbound import text_check
+from gardener.autopilots.models import Autopilot
+from gardener.runs.schedules import cron_times
+from gardener.tasks.models import Task
+from memory.errors import GardenerError
+
+if TYPE_CHECKING:
+    Base, TaskChoice = forms.ModelForm[Autopilot], forms.ModelChoiceField[Task]
+else:
+    Base, TaskChoice = forms.ModelForm, forms.ModelChoiceField
+
+
+class TaskField(TaskChoice):
+    def label_from_instance(self, task: Task) -> str:
+        return task.name if task.state == "on" else f"{task.name} ({task.state.label.lower()})"
+
+
+class AutopilotForm(Base):
+    labels = forms.MultipleChoiceField(required=False, widget=forms.SelectMultiple({"size": 4}))
+    zone = forms.ChoiceField(label="Time zone", help_text="For the schedule, and for dates in the issue.")
+    task = TaskField(None, label="Hand it to", required=False, empty_label="No task")
+
+    class Meta:
+        model = Autopilot
+        fields = ("name", "title", "body", "labels", "task", "cron", "zone", "enabled")
+        labels = {"title": "Issue title", "body": "Issue description", "cron": "Schedule", "enabled": "On"}
+        widgets = {"body": forms.Textarea({"rows": 6})}
+        help_texts = {
+            "body": "Both take {{ date }}, {{ time }}, {{ datetime }}, {{ weekday }}, {{ week }}, {{ month }}, "
+            "{{ year }} and, from a webhook, {{ payload.a.b }}.",
+            "cron": "A cron expression, such as 0 9 * * 1 for Mondays at 09:00. Empty for webhooks only.",
+        }
+
+    def __init__(self, data: QueryDict | None, *, instance: Autopilot) -> None:
+        super().__init__(data, instance=instance, label_suffix="")
+        repository = instance.repository
+        names = repository.labels.order_by("name").values_list("name", flat=True)
+        for field, choices in {"labels": names, "zone": sorted(available_timezones() - {"localtime"})}.items():
+            cast(forms.ChoiceField, self.fields[field]).choices = [(name, name) for name in choices]
+        takers = [
+            task.pk
+            for task in repository.tasks.filter(removed=False)
+            if task.compiled and "issue" in task.spec.subjects
+        ]
+        cast(TaskField, self.fields["task"]).queryset = repository.tasks.filter(pk__in=[*takers, instance.task_id or 0])
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if len(data.get("labels", ())) > 10:
+            self.add_error("labels", "Choose at most 10.")
+        for field in ("title", "body", "cron"):
+            try:
+                if text := data.get(field):
+                    data[field] = _cron_check(text) if field == "cron" else text_check(text)
+            except GardenerError as error:
+                self.add_error(field, str(error))
+        return data
+
+
+def _cron_check(cron: str) -> str:
+    if len(cron.split()) != 5:
+        raise GardenerError("Write five fields: minute, hour, day of the month, month and day of the week.")
+    cron_times(cron)
+    return " ".join(cron.split())

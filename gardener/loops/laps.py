@@ -1,0 +1,113 @@
+"""A loop's run: it visits one repository after another, and keeps the checkpoint."""
+
+from django.conf import settings
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+
+from gardener.loops.budget import lap_spent
+from gardener.loops.models import Exit, Lap, Round, Visit, loop_of
+from gardener.loops.services import loop_remaining, loop_repositories
+from gardener.runs.claude import ModelUnavailable, client_get
+from gardener.runs.context import Context
+from gardener.runs.models import LIVE_STATES, RunState
+from gardener.tasks.models import Task
+from gardener.tasks.origin import Origin
+from gardener.tasks.services import task_require_on
+from memory.errors import GardenerError
+from memory.models import Repository
+
+ENDINGS: dict[str, str] = {
+    Exit.ESCALATION: "It stopped to call a person; see the queue.",
+    Exit.ITERATIONS: "It stopped at its limit of iterations.",
+    Exit.ERROR: "It stopped at an error.",
+}
+
+
+def lap_run(ctx: Context) -> str:
+    task = Task.objects.get(pk=ctx.params["task"])
+    lap = Lap.objects.filter(run=ctx.run).first() or _admit(ctx, task)
+    if not lap.round.open:  # Its worker was lost just after the last visit.
+        return _summary(lap, task, "")
+    while True:
+        ctx.wait_for_children()
+        ending = _checkpoint(ctx, lap, visit) if (visit := lap.visits.last()) else ""
+        repository = loop_remaining(task).first()
+        if repository is None or (ending := ending or _obstacle(lap)):
+            break
+        _visit_start(ctx, lap, repository)
+    if repository is None:
+        with ctx.run.fenced():
+            Round.objects.filter(pk=lap.round_id).update(open=False)
+    return _summary(lap, task, ending)
+
+
+def _admit(ctx: Context, task: Task) -> Lap:
+    _limits_check(ctx, task)
+    client_get()  # Without a key the run fails here, before it counts against any limit.
+    with ctx.run.fenced():
+        _limits_check(ctx, task)
+        return task.rounds.get_or_create(open=True)[0].laps.create(run=ctx.run, compiled=task.compiled)
+
+
+def _limits_check(ctx: Context, task: Task) -> None:
+    if reason := _off(task):
+        ctx.skip(reason)
+    laps = Lap.objects.filter(round__task=task)
+    if earlier := laps.filter(run__state__in=LIVE_STATES).first():
+        ctx.skip(f"Run {earlier.run_id} of this loop has not ended.")
+    # By the calendar: in a rolling window, a daily loop would be skipped whenever it started a second early.
+    today = laps.filter(created_at__gte=timezone.now().replace(hour=0, minute=0, second=0, microsecond=0))
+    paid = today.filter(visits__run__turns__gt=0).exclude(run__state=RunState.STOPPED).distinct()
+    if paid.count() >= (most := loop_of(task.spec).runs_per_day):
+        ctx.skip(f"The loop has had its {most} run{pluralize(most)} for today (UTC).")
+
+
+def _off(task: Task) -> str:
+    try:
+        task_require_on(task)
+    except GardenerError as error:
+        return str(error)
+    return "" if task.spec.loop else f"{task.key} is no longer a loop."
+
+
+def _obstacle(lap: Lap) -> str:
+    return lap_spent(lap) or _off(Task.objects.get(rounds=lap.round_id))
+
+
+def _visit_start(ctx: Context, lap: Lap, repository: Repository) -> None:
+    origin = Origin.model_validate(ctx.params)
+    # Starting a loop is not asking for what was denied; saying what is wanted is.
+    params = origin.model_copy(update={"asked": bool(origin.request)}).params
+    with ctx.run.fenced():
+        run = ctx.start(str(repository.pk), repository=repository, kind="visit", title=ctx.run.title, params=params)
+        lap.visits.create(repository=repository, run=run)
+
+
+def _checkpoint(ctx: Context, lap: Lap, visit: Visit) -> str:
+    """Pass a visit that has ended or waits for a person. Returns why the run ends here, if it does."""
+    if visit.exit == Exit.NO_MODEL:
+        raise ModelUnavailable(f"{visit.run.summary} The next run goes on from here.")
+    if visit.exit == Exit.BUDGET:
+        return _obstacle(lap) or "The run used its budget."
+    if visit.run.state == RunState.SKIPPED and (reason := _off(Task.objects.get(rounds=lap.round_id))):
+        return reason
+    if not visit.done:
+        visit.store(ctx.run, done=True, **({"exit": Exit.ERROR} if visit.run.state == RunState.FAILED else {}))
+    return ENDINGS.get(visit.exit, "") if visit.exit in loop_of(lap.spec).exits else ""
+
+
+def _summary(lap: Lap, task: Task, ending: str) -> str:
+    """Every member of the loop's own repository can read it, so of the others it has only counts."""
+    visits = list(lap.visits.select_related("run"))
+    count, failed = sum(visit.done for visit in visits), sum(visit.run.state == RunState.FAILED for visit in visits)
+    left = loop_remaining(task).count() if Round.objects.filter(pk=lap.round_id, open=True).exists() else 0
+    sentences = [
+        f"Visited {count} repositor{pluralize(count, 'y,ies')}{f', and failed in {failed}' if failed else ''}.",
+        ending,
+        left and f"The next run goes on with the {left} left.",
+        f"[Read the report]({settings.SITE_URL}{lap.get_absolute_url()})",
+    ]
+    alone = visits and [each.pk for each in loop_repositories(task)] == [task.repository_id] == [
+        visits[0].repository_id
+    ]
+    return "\n\n".join([" ".join(map(str, filter(None, sentences))), *([visits[0].run.summary] if alone else [])])

@@ -1,0 +1,109 @@
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from gardener.runs.models import Run
+from gardener.tasks.models import Task
+from memory.models import Repository
+
+if TYPE_CHECKING:
+    from gardener.tasks.spec import Loop, Spec
+
+
+def loop_of(spec: "Spec") -> "Loop":
+    assert spec.loop, f"{spec.id} is not a loop."
+    return spec.loop
+
+
+class Reach(models.Model):
+    """The repositories that an admin chose for a loop. Without this row it works on its own alone."""
+
+    task = models.OneToOneField(Task, models.CASCADE, related_name="reach")
+    repositories = models.ManyToManyField(Repository, related_name="+")
+
+
+class Round(models.Model):
+    """Once over all of a loop's repositories, in as many runs as that takes. The open one is the checkpoint."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="rounds")
+    open = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task"], condition=Q(open=True), name="round_one_open")]
+
+
+class Lap(models.Model):
+    """A loop's run that passed its limits: the part of a round that one budget pays for."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="lap")
+    round = models.ForeignKey(Round, models.CASCADE, related_name="laps")
+    compiled = models.JSONField(help_text="The loop as it was when the run began.")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("loops:report", args=[self.run_id])
+
+    @property
+    def spec(self) -> "Spec":
+        return Task(compiled=self.compiled).spec
+
+
+class Exit(models.TextChoices):
+    """How a visit ended, in the words of `exit_conditions`."""
+
+    GOAL = "goal_met"
+    BUDGET = "budget_exhausted"
+    ITERATIONS = "max_iterations"
+    ESCALATION = "human_escalation"
+    ERROR = "error"
+    NO_MODEL = "no_model"
+
+
+class Visit(models.Model):
+    """A loop's work on one repository. It is a run of that repository, and can read no other."""
+
+    lap = models.ForeignKey(Lap, models.CASCADE, related_name="visits")
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="visits")
+    run = models.OneToOneField(Run, models.CASCADE, related_name="visit")
+    done = models.BooleanField(default=False, help_text="The round need not come here again.")
+    exit = models.CharField(max_length=20, choices=Exit, default="")
+    report = models.TextField(default="", help_text="A model's words.")
+    remarks = models.JSONField(default=list, help_text="The host's: what was refused, dropped or escalated.")
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def loop(self) -> "Loop":
+        return loop_of(self.run.task_run.spec)
+
+    def store(self, run: Run, **changes: object) -> None:
+        """Under the lease of `run`, which is this visit's or its lap's."""
+        with run.fenced():
+            Visit.objects.filter(pk=self.pk).update(**changes)
+        vars(self).update(changes)
+
+
+class Escalation(models.Model):
+    """That a person was called about a subject as it stood, so that the next run does not call again."""
+
+    visit = models.ForeignKey(Visit, models.CASCADE, related_name="escalations")
+    key = models.CharField(max_length=64, unique=True)
+
+
+class Receipt(models.Model):
+    """A verifier's word on one merge or close, for one state of its subject."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64, db_index=True, help_text="Of the loop, the effect and that state.")
+    verifier = models.CharField(max_length=100)
+    granted = models.BooleanField()
+    reason = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        who = f"The verifier {self.verifier}".strip()
+        return f"{who} {'agreed' if self.granted else 'refused'}: {self.reason}"

@@ -1,0 +1,78 @@
+"""The tools of a visit: a task's, those for history, and calling a person."""
+
+import hashlib
+import json
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from approvals.cards import review_for, review_update
+from approvals.models import Card, CardState
+from approvals.subjects import Subjects, issue_basis
+from gardener.loops.budget import VisitBudget
+from gardener.loops.models import Escalation
+from gardener.loops.plan import LoopPlan
+from gardener.loops.reading import history_tools
+from gardener.runs.agent import Tool
+from gardener.tasks.job import Job
+from gardener.tasks.running import tools_for
+from gardener.tasks.tools.planning import plan_tools
+from memory.db import storable
+from memory.errors import GardenerError
+from memory.secrets import redact
+
+PRIORITY = 100  # as for a report that triage flags
+HURRY = "\n[The budget is nearly spent. Call finish_task in your next turn.]"
+
+
+class Escalate(BaseModel):
+    reason: str = Field(min_length=1, max_length=1000, description="What a person must look at, and why.")
+    number: int | None = Field(None, gt=0, lt=2**31, description="The issue or pull request, if it is about one.")
+
+
+def escalate(plan: LoopPlan, asked: Escalate, _: str) -> str:
+    """It has a review of its own, where no other run's findings can replace it."""
+    job, number = plan.job, asked.number
+    repository, task = job.ctx.repository, job.record.task_id
+    issue = Subjects(repository).issue(number) if number else None
+    state = issue_basis(issue, comments=True) if issue else [job.record.revision, f"{job.record.created_at:%F}"]
+    key = hashlib.sha256(json.dumps([task, repository.pk, state], sort_keys=True).encode()).hexdigest()
+    reason, about = storable(redact(asked.reason)), f"#{number} {issue.title}" if issue else str(repository)
+    with job.ctx.run.fenced():
+        if Escalation.objects.get_or_create(key=key, defaults={"visit": plan.visit})[0].visit != plan.visit:
+            return "A person has already been called about this, and it has not changed since. Put it in the report."
+        review = review_for(repository, f"loop-{task}-{number or 0}", title=f"{job.spec.name} escalated: {about}")
+        attention = review.attention if reason in review.attention else f"{reason} {review.attention}".strip()
+        review_update(review, attention=attention[:4000], priority=PRIORITY, snoozed_until=None)
+        plan.remark(f"Escalated{f' #{number}' if number else ''}: {reason}")
+    return "It is at the top of the maintainers' queue."
+
+
+def _script_guard(job: Job, call: str) -> None:
+    """A denial ends scripts for that run. A loop would ask again in minutes, so here it lasts until the code moves."""
+    denied = Card.objects.filter(
+        repository=job.ctx.repository,
+        kind="bash",
+        state=CardState.DENIED,
+        payload__revision=job.record.revision,
+        proposal__run__task_run__task=job.record.task_id,
+    )
+    if not (job.origin.asked or job.ctx.card(call)) and denied.exists():
+        raise GardenerError("A maintainer denied this loop a script at this commit. Go on without commands, or finish.")
+
+
+def visit_tools(plan: LoopPlan, budget: VisitBudget) -> list[Tool[Any]]:
+    job, ctx = plan.job, plan.job.ctx
+
+    def use(tool: Tool[Any], given: Any, call: str) -> str:
+        if tool.name == "repository_exec":
+            _script_guard(job, call)
+        return tool.use(given, call) + HURRY * (not tool.final and budget.nearly_spent(ctx.run, ctx.seconds))
+
+    calling = Tool("escalate", "Call a maintainer, in private.", Escalate, partial(escalate, plan))
+    tools = [*tools_for(job), *history_tools(ctx), calling, *plan_tools(plan)]
+    # No single answer may take more than about a quarter of the run's tokens.
+    most = max(4000, plan.visit.loop.tokens)
+    return [replace(tool, use=partial(use, tool), most_characters=min(tool.most_characters, most)) for tool in tools]

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from gardener.loops import views
+
+app_name = "loops"
+urlpatterns = [
+    path("templates/<int:pk>/", views.library, name="library"),
+    path("<int:pk>/change/", views.change, name="change"),
+    path("reports/<int:run>/", views.report, name="report"),
+]

@@ -1,0 +1,66 @@
+"""A visit: the loop's conversation about one repository, run as a task is."""
+
+from gardener.loops.brief import RULES, visit_brief
+from gardener.loops.budget import VisitBudget, lap_spent
+from gardener.loops.models import Exit, Visit
+from gardener.loops.plan import LoopPlan
+from gardener.loops.tools import visit_tools
+from gardener.runs.agent import Agent
+from gardener.runs.budget import OverBudget
+from gardener.runs.claude import ModelUnavailable
+from gardener.runs.context import Context
+from gardener.runs.models import Run, RunState, Step
+from gardener.tasks.brief import rules_for
+from gardener.tasks.job import job_open
+from gardener.tasks.running import MOST_TURN_TOKENS, model_for
+
+CONVERSATION = "loop"
+
+
+def visit_run(ctx: Context) -> str:
+    if (visit := Visit.objects.filter(run=ctx.run).first()) is None:
+        ctx.skip("A visit is part of a loop's run. Run the loop again instead.")
+    if not ctx.run.turns and (earlier := _still_waiting(visit)):
+        ctx.skip(f"Run {earlier.pk} of this loop is still waiting for a decision on its script.")
+    try:
+        return _work(ctx, visit)
+    except ModelUnavailable:
+        visit.store(ctx.run, exit=Exit.NO_MODEL)
+        raise
+
+
+def _still_waiting(visit: Visit) -> Run | None:
+    ours = visit.repository.runs.filter(visit__lap__round__task=visit.lap.round.task_id)
+    return ours.filter(state=RunState.WAITING).first()
+
+
+def _work(ctx: Context, visit: Visit) -> str:
+    job = job_open(ctx)
+    limits, plan = job.spec.limits, LoopPlan(job, visit)
+    ctx.budget = budget = VisitBudget(
+        lap=visit.lap,
+        turns=limits.turns,
+        tool_calls=limits.tool_calls,
+        tokens=10**12,  # They are counted for the whole lap.
+        output_tokens=limits.output_tokens,
+        seconds=limits.seconds,
+    )
+    system = f"{rules_for(job)}\n\n{RULES}"
+    agent = Agent(ctx, CONVERSATION, model_for(job.spec), system, visit_tools(plan, budget), MOST_TURN_TOKENS)
+    said = ctx.run.steps.filter(conversation=CONVERSATION)
+    try:
+        answer = agent.ask("" if said.exists() else visit_brief(job, visit))
+    except OverBudget as error:  # For a loop this is a way to end, and what it has so far is kept.
+        plan.remark(f"Cut short. {error}")
+        report = "\n\n".join(said.filter(kind=Step.Kind.MODEL).exclude(text="").values_list("text", flat=True))
+        ending = Exit.BUDGET if lap_spent(visit.lap, current=ctx.run, seconds=ctx.seconds) else Exit.ITERATIONS
+    else:
+        report = str(answer.input.summary) if answer.input else answer.text
+        ending = Exit.ESCALATION if visit.escalations.exists() else Exit.GOAL
+    plan.offer()
+    if plan.unverified:
+        ending = Exit.BUDGET
+    # One that had the whole budget would get no further next time, and would keep the others from their turn.
+    done = ending != Exit.BUDGET or (bool(ctx.run.turns) and visit == visit.lap.visits.first())
+    visit.store(ctx.run, report=report, exit=ending, done=done or visit.done)
+    return "\n\n".join([report, *visit.remarks]).strip()

@@ -1,0 +1,152 @@
+import json
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from approvals.decisions import card_deny
+from gardener.autopilots.models import Autopilot
+from gardener.autopilots.placeholders import issue_fill, template_fill
+from gardener.autopilots.services import MOST_WAITING, autopilot_save, autopilot_start
+from gardener.runs.schedules import schedules_fire
+from memory.secrets import encrypt
+from tests.support.tasks import SECRET
+from tests.tasks.files import plan, task_text
+
+WHEN = {"at": datetime(2026, 12, 31, 23, 30, tzinfo=UTC), "zone": "Asia/Tokyo"}
+PAYLOAD = {"a": {"b": "text", "zero": 0, "no": False, "none": None, "empty": ""}, "list": [{"x-y": 1.5}]}
+
+
+@pytest.mark.parametrize(
+    ("template", "filled"),
+    [
+        ("{{ date }} {{time}} {{ datetime}}", "2027-01-01 08:30 2027-01-01 08:30"),
+        ("{{ weekday }} {{ week }} {{ month }} {{ year }}", "Friday 53 January 2027"),
+        ("{{ payload.a.b }} {{ payload.a.zero }} {{ payload.a.no }} [{{ payload.a.empty }}]", "text 0 false []"),
+        ("{{ payload.list.0.x-y }} {{ payload.list }}", '1.5 [{"x-y": 1.5}]'),
+        ("{{ Date }} {{  payload.a.c}} {{ payload.a.none }} {{ payload.list.1 }} {{ payload.list.² }}", None),
+        ("{{ payload.__class__ }} {{ payload.a.b.upper }} {{ date.year }} {{ 7*7 }} {% now 'Y' %} {date}", None),
+    ],
+)
+def test_placeholders(template, filled):
+    assert template_fill(template, **WHEN, payload=PAYLOAD) == (filled or template)
+
+
+def test_any_payload_text_goes_in_as_it_is_and_gives_an_issue_that_github_takes():
+    from approvals.effects.issues import Create
+
+    pieces = ["{{", "}}", "{", "}", " ", "\n", "date", "payload", ".", "a", "0", "\\1", "\\g<0>", "%Y", "{0}", "é", "-"]
+    pieces += ["{{ date }}", "{{ payload.a }}", "{% debug %}"]
+    chance = random.Random(8)
+    for _ in range(2000):
+        text, template = ("".join(chance.choices(pieces, k=chance.randrange(12))) for _ in range(2))
+        assert template_fill("<{{ payload.a }}>", **WHEN, payload={"a": text}) == f"<{text}>"
+        assert template_fill(unknown := template.replace("date", "day"), **WHEN) == unknown
+        value = chance.choice([text, text * 5000, [text], {"a": text}, None, 1e308, "\0\ud800", "\u2028\x85"])
+        Create(**issue_fill("{{ payload.a }}", f"{template}{{{{ payload }}}}", **WHEN, payload={"a": value}))
+
+
+@pytest.fixture
+def piloted(bench):
+    here = bench(task_text())
+    fields = {"title": "Alert: {{ payload.name }}", "body": "@oncall {{ payload.text }}", "labels": ["bug"]}
+    here.pilot = Autopilot(
+        repository=here.repository, name="Alerts", task=here.task(), secret_encrypted=encrypt(SECRET), **fields
+    )
+    autopilot_save(autopilot=here.pilot)
+    here.send = lambda payload, **more: here.post("x", payload, url=f"/webhooks/autopilots/{here.pilot.pk}/", **more)
+    return here
+
+
+def test_a_signed_webhook_proposes_an_issue_that_goes_to_its_task_once_created(piloted, model, work, approve):
+    payload = {"name": "Disk\nfull", "text": "@stranger {{ date }}", "unused": "private"}
+    assert [piloted.send(payload, guid="one").status_code for _ in range(2)] == [202, 202]
+    work()
+    assert not piloted.github.writes and not piloted.runs() and "private" not in str(piloted.pilot.runs.get().params)
+    plan(model)
+    approve(*piloted.pending())
+    piloted.poll()
+    issue = piloted.remote.issues[3]
+    assert (issue.title, issue.labels) == ("Alert: Disk full", ["bug"])
+    assert issue.body.startswith("@oncall `@stranger` {{ date }}\n")
+    assert [(run.number, run.state) for run in piloted.runs()] == [(3, "completed")]
+
+
+def test_a_denied_issue_goes_nowhere_and_a_waiting_one_is_not_repeated(piloted, work):
+    piloted.send({}), piloted.send({})
+    work()
+    [card] = piloted.pending()
+    card_deny(card=card, user=None)
+    work()
+    assert [run.state for run in piloted.pilot.runs] == ["skipped", "completed"]
+    assert not piloted.runs() and not piloted.github.writes
+
+
+def test_bad_deliveries_start_nothing(piloted):
+    assert piloted.send({}, secret="another").status_code == 403
+    assert [piloted.send(body).status_code for body in (b"{", b"\xff", b"[" * 100_000)] == [400] * 3
+    Autopilot.objects.update(enabled=False)
+    assert piloted.send({}).status_code == 409
+    Autopilot.objects.update(enabled=True, secret_encrypted="")
+    assert piloted.send({}, secret="").status_code == 403 and not piloted.pilot.runs
+
+
+def test_a_flood_is_turned_away(piloted):
+    answers = [piloted.send(json.dumps(count).encode()).status_code for count in range(MOST_WAITING + 1)]
+    assert answers == [202] * MOST_WAITING + [429]
+
+
+def test_a_task_that_was_turned_off_meanwhile_is_reported(piloted, work, approve):
+    run = autopilot_start(autopilot=piloted.pilot, by="admin")
+    work()
+    piloted.repository.tasks.update(enabled_at=None)
+    approve(*piloted.pending())
+    run.refresh_from_db()
+    assert run.summary.startswith("Opened #3, but could not hand it over. The task helper is off")
+
+
+@pytest.mark.parametrize(
+    ("start", "cron", "looks", "fired"),
+    [
+        # 02:30 does not exist in Berlin on the first day, and comes twice on the second.
+        (datetime(2026, 3, 28, 12, tzinfo=UTC), "30 2 * * *", range(1, 49), ["03-29T01:00"]),
+        (datetime(2026, 10, 24, 12, tzinfo=UTC), "30 2 * * *", range(1, 49), ["10-25T00:30"]),
+        (datetime(2026, 10, 24, 12, tzinfo=UTC), "0 9 * * *", range(1, 49), ["10-25T08:00"]),
+        (datetime(2026, 10, 20, 12, tzinfo=UTC), "0 9 * * *", [480, 481], ["10-21T07:00"]),
+    ],
+    ids=["spring", "autumn", "local time holds", "ten days down"],
+)
+def test_a_schedule_fires_once(piloted, monkeypatch, start, cron, looks, fired):
+    piloted.pilot.cron, piloted.pilot.zone = cron, "Europe/Berlin"
+    for now in (start + timedelta(minutes=30 * count) for count in (0, *looks)):
+        monkeypatch.setattr("django.utils.timezone.now", lambda now=now: now)
+        autopilot_save(autopilot=piloted.pilot)  # Setting it again neither loses a due time nor repeats one.
+        schedules_fire()
+    assert [run.params["due_at"][5:16] for run in piloted.pilot.runs] == fired
+
+
+def test_a_schedule_fires_once_across_restarts(install, github):
+    import sqlite3
+
+    from tests.support.browser import eventually
+
+    machine = install()
+    machine.add(github, github.repository("acme/widgets", {"a.txt": "a"}))
+    database = sqlite3.connect(next(machine.home.glob("gardener*.sqlite3")), timeout=30, isolation_level=None)
+    database.execute(
+        "INSERT INTO autopilots_autopilot (repository_id, name, title, body, labels, cron, zone, secret_encrypted, "
+        "enabled) VALUES (1, 'Yearly', 'Plan {{ year }}', 'Soon.', '[]', '0 0 1 1 *', 'UTC', '', 1)"
+    )
+    database.execute(
+        "INSERT INTO runs_schedule (repository_id, key, kind, title, params, cron, zone, next_at) VALUES "
+        """(1, 'autopilot/1', 'autopilot', 'Yearly', '{"autopilot": 1}', '0 0 1 1 *', 'UTC', '2020-01-01 00:00:00')"""
+    )
+    for _ in range(2):
+        database.execute("DELETE FROM runs_chore")
+        machine.start("worker")
+        looked = "SELECT 1 FROM runs_chore c, approvals_card WHERE c.name = 'schedules' AND c.lease_generation > 1"
+        eventually(lambda looked=looked: database.execute(looked).fetchall())
+        machine.close()
+    assert database.execute("SELECT count(*) FROM runs_run WHERE kind = 'autopilot'").fetchall() == [(1,)]
+    assert [card["payload"]["title"] for card in machine.json("cards")] == [f"Plan {datetime.now(UTC).year}"]
+    database.close()

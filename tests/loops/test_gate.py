@@ -1,0 +1,191 @@
+"""What stands between a loop's model and a card, and between that card and GitHub."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from approvals.decisions import card_deny
+from gardener.loops.models import Receipt
+from tests.loops.files import draft_pull, finish, loop_text, read, results, turn, verdict
+from tests.loops.test_templates import pull_open
+from tests.tasks.files import SHARED, needs_shared, step
+
+MERGE = step("merge", "pull_request.merge", pullNumber=3, method="squash")
+REPLY = step("reply", "issue.comment.create", issueNumber=1, body="Which version?")
+EDIT = ("edit_file", {"path": "calc.py", "old": "a - b", "new": "a + b"})
+
+
+def test_a_model_cannot_stretch_an_action(looping, model):
+    allowlist = ["comment", "close", "create_draft_pr", "delete_merged_branch", "merge"]
+    here = looping(tier="L3", allowlist=allowlist, deny=["merge"])
+    pull_open(here.remote, "topic")
+    here.remote.commit({"work.txt": "unmerged"}, branch="unmerged")
+    attempts = {
+        "does not declare pull_request.merge": MERGE,
+        "needs approve": step("a", "pull_request.review.submit", pullNumber=3, event="approve"),
+        "may only close": step("b", "pull_request.update", pullNumber=3, state="closed", title="Mine"),
+        "only the branches gardener/**": step("c", "commit.create", branch="main", message="Mine"),
+        "not merged": step("d", "branch.delete", branch="unmerged"),
+        "open pull request: #3": step("e", "branch.delete", branch="topic"),
+        "is a pull request": step("f", "issue.comment.create", issueNumber=3, body="Hello"),
+        "Only the code": ("provider_api_read", {"path": "/repos/acme/other/issues"}),
+    }
+    turn(model, *attempts.values(), EDIT, *draft_pull()[:2], finish())
+    run = here.go()
+    for expected, said in zip(attempts, results(run, failed=True), strict=True):
+        assert expected in said
+    assert not here.pending() and "Refused pull_request.merge" in run.summary and "incomplete" in run.summary
+
+
+def test_a_branch_that_gains_work_while_its_card_waits_is_kept(looping, model, approve):
+    here = looping(tier="L3", allowlist=["delete-branch"], deny=["delete-unmerged-branch"])
+    here.remote.git.run("branch", "old", "main")
+    turn(model, step("delete", "branch.delete", branch="old"), finish())
+    here.go()
+    here.remote.commit({"new.txt": "work"}, branch="old")
+    approve(*here.pending())
+    approve(again := here.pending()[0])
+    assert (again.state, here.github.writes) == ("failed", []) and "not merged" in again.reason
+
+
+@pytest.fixture
+def merging(looping, model):
+    files = {".claude/agents/strict.md": "Refuse on Fridays."}
+    here = looping(tier="L3", allowlist=["merge", "comment"], verifier="strict", files=files)
+    here.pull = pull_open(here.remote, "topic")
+    thanks = step("thanks", "pull_request.comment.create", pullNumber=3, body="Merging.")
+    here.script = lambda *more: turn(model, *more, MERGE | {"rationale": "Trust me."}, finish())
+    here.thanks = thanks
+    return here
+
+
+def test_the_verifier_is_separate_and_only_reads(merging, model):
+    merging.script(), verdict(model, reason="Checks pass.")
+    merging.go()
+    asked = model.requests[-1]
+    assert "Refuse on Fridays." in asked["system"][0]["text"] and "Trust me" not in str(asked)
+    assert not {"propose", "edit_file", "repository_exec", "escalate"} & {tool["name"] for tool in asked["tools"]}
+    assert "The verifier strict agreed: Checks pass." in merging.pending()[0].rationale
+
+
+def test_without_a_receipt_there_is_no_card_and_no_second_asking(merging, model):
+    merging.script(merging.thanks), verdict(model, agree=False, reason="Not routine.")
+    assert "refused: Not routine." in merging.go().summary
+    merging.script()
+    assert "refused: Not routine." in merging.go().summary and not merging.pending() and len(model.requests) == 3
+
+
+@pytest.mark.parametrize("change", ["an hour", "a push", "a check"])
+@pytest.mark.parametrize("agree", [True, False])
+def test_a_stale_receipt_is_renewed_before_the_write(merging, model, approve, change, agree):
+    merging.script(), verdict(model)
+    merging.go()
+    if change == "an hour":
+        Receipt.objects.update(created_at=timezone.now() - timedelta(minutes=61))
+    elif change == "a check":
+        merging.remote.check(merging.remote.tip("topic"), "tests", "failure")
+    else:
+        merging.remote.commit({"more.txt": "unseen"}, branch="topic")
+        approve(*merging.pending())
+    verdict(model, agree=agree)
+    approve(card := merging.pending()[0])
+    assert (card.state, bool(merging.pull.merge_commit)) == ("applied" if agree else "failed", agree)
+    assert Receipt.objects.count() == 2
+
+
+def test_a_verifier_that_fails_merges_nothing(merging, model, approve):
+    merging.script(), verdict(model)
+    merging.go()
+    Receipt.objects.all().delete()
+    model.fails(401, times=1)
+    approve(card := merging.pending()[0])
+    assert (card.state, merging.github.writes) == ("failed", []) and "no receipt" in card.reason
+
+
+@pytest.mark.parametrize(
+    ("attribution", "ending"),
+    [
+        (None, "\n\n_Drafted with AI (Claude) by Gardener (`helper`) and approved by a maintainer._"),
+        ({"template": "> By `{login}`{loop_suffix} {0.x}"}, "\n\n> By `maintainer` (`helper`) {0.x}"),
+        ({"enabled": False}, ""),
+        (False, ""),
+    ],
+)
+def test_attribution_comes_once(looping, model, attribution, ending):
+    here = looping(allowlist=["comment"], attribution=attribution)
+    copied = f"> 🤖 AI-assisted message\n\nHello.{ending}" if ending else "Hello."
+    turn(model, step("reply", "issue.comment.create", issueNumber=1, body=copied), finish())
+    here.go()
+    assert here.pending()[0].payload["body"] == f"Hello.{ending}"
+
+
+@pytest.mark.parametrize("decision", ["none", "deny", "approve"])
+def test_a_frequent_loop_does_not_repeat_itself(looping, model, approve, decision):
+    here = looping(allowlist=["comment", "label", "create_draft_pr"])
+    pull_open(here.remote, "topic")
+
+    def script(words, on_pull):
+        label = step("label", "issue.label.add", issueNumber=2, label="bug")
+        reply = step("reply", "issue.comment.create", issueNumber=1, body=words)
+        turn(model, label, reply, on_pull, EDIT, *draft_pull(words), finish())
+
+    script("first", step("pull", "pull_request.comment.create", pullNumber=3, body="One."))
+    here.go()
+    cards = here.pending()
+    assert len(cards) == 6
+    if decision == "approve":
+        approve(*cards)
+    for card in cards[:4] if decision == "deny" else ():
+        card_deny(card=card, user=None)
+    script("reworded", step("pull", "pull_request.review.submit", pullNumber=3, event="comment", body="Two."))
+    assert len(results(here.go(), failed=True)) == 4
+    assert here.repository.cards.count() == 6
+
+    here.remote.comment(1, "It is 2.0.", author="reporter")
+    turn(model, REPLY, finish())
+    here.go()
+    assert here.repository.cards.count() == (6 if decision == "none" else 7)
+
+
+def test_a_label_that_a_person_removed_stays_off(looping, model):
+    here = looping(allowlist=["label"])
+    here.remote.label(1, "bug"), here.remote.unlabel(1, "bug")
+    turn(model, step("label", "issue.label.add", issueNumber=1, label="bug"), finish())
+    assert results(here.go(), failed=True) == ["A person took that label off."]
+
+
+def test_a_script_is_not_asked_for_while_one_waits_or_after_a_denial(looping, model, work):
+    here = looping(allowlist=["create_draft_pr"])
+    model.calls("repository_exec", script="make test", rationale="")
+    here.go()
+    assert "still waiting" in here.go().summary
+    turn(model, finish())
+    card_deny(card=here.pending()[0], user=None)
+    work()
+    turn(model, ("repository_exec", {"script": "make  test", "rationale": ""}), finish())
+    assert "denied this loop a script" in results(here.go(), failed=True)[0] and here.repository.cards.count() == 1
+
+
+def test_a_file_that_asks_for_more_stops_until_an_admin_agrees(looping):
+    here = looping(tier="L3", allowlist=["delete-branch"], deny=["delete-unmerged-branch"])
+    assert here.repository.schedules.get().cron == "*/15 * * * *"
+    here.remote.commit({"loops/helper/loop.yaml": loop_text(tier="L3", allowlist=["delete-branch"])})
+    here.poll()
+    assert (here.task().new_powers, here.repository.schedules.count()) == (["delete_unmerged_branch"], 0)
+
+
+@needs_shared
+def test_published_loops_run_unedited(looping, model):
+    from gardener.tasks.services import task_enable
+
+    texts = {path.parent.name: path.read_text() for path in SHARED.glob("loops/*--bbd316c/loop.yaml")}
+    here = looping(template="oss-daily-briefing", files={f"loops/{name}/loop.yaml": t for name, t in texts.items()})
+    for spec in (read(text).spec for text in texts.values()):
+        here.loop = here.task(spec.id)
+        task_enable(task=here.loop, powers=spec.powers, by="admin")
+        turn(model, finish("A report."))
+        assert here.go().lap.visits.get().report == "A report."
+        told = model.requests[-1]
+        assert spec.instructions in told["messages"][0]["content"][0]["text"]
+        assert all(name in told["system"][0]["text"] for name in ("`gh`", "STATE.md", "report.md", "plan.md"))

@@ -1,0 +1,72 @@
+import io
+
+import pytest
+from django.core.management import call_command
+from playwright.sync_api import expect
+
+from memory.errors import GardenerError
+from tests.loops.files import finish, turn
+from tests.support.browser import assert_accessible
+from tests.tasks.files import step, task_text
+
+
+def test_a_template_from_the_library_to_its_report(bench, github, connect, browse, admin_user, model, work):
+    here = bench(enable=False)
+    connect(github.repository("acme/gadgets", {"a.txt": "a"}))
+    page = browse(admin_user, "/tasks/")
+    page.locator("section", has_text="acme/widgets").get_by_role("link", name="Loop").click()
+    assert_accessible(page)
+    page.get_by_label("Set up post-merge-cleanup").click()
+    page.get_by_text("Choose them").click()
+    page.get_by_label("acme/gadgets").check()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#spend")).to_contain_text("$")
+    expect(page.locator("dl")).to_contain_text("Next")
+    assert_accessible(page)
+    page.get_by_label("I confirm").check()
+    page.get_by_role("button", name="Enable").click()
+    page.get_by_role("button", name="Run", exact=True).click()
+    page.wait_for_url("**/runs/*/")
+    turn(model, finish("Nothing to tidy. <script>alert(1)</script>"))
+    turn(model, step("ask", "issue.comment.create", issueNumber=2, body="Still so?"), finish("Asked about **#2**."))
+    work()
+    page.get_by_role("link", name="Read the report").wait_for()
+    page.goto(here.task("post-merge-cleanup").runs.get().lap.get_absolute_url())
+    expect(page.locator("main h2")).to_have_text(["acme/gadgets", "acme/widgets"])
+    expect(page.get_by_role("link", name="#2: Post a reply")).to_be_visible()
+    assert_accessible(page)
+
+
+def test_an_autopilot_is_made_in_the_browser(bench, browse, admin_user):
+    here = bench(task_text())
+    page = browse(admin_user, f"/tasks/autopilots/new/{here.repository.pk}/", width=390, dark=True)
+    for label, text in {"Name": "Weekly", "Issue title": "Week {{ week }}", "Issue description": "{{ weak }}"}.items():
+        page.get_by_label(label).fill(text)
+    page.get_by_label("Hand it to").select_option(label="Helper")
+    page.get_by_label("Time zone").select_option("Europe/Lisbon")
+    page.get_by_label("Schedule").fill("0 25 * * 1")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".errorlist")).to_contain_text("not a cron expression")
+    assert_accessible(page)
+    page.get_by_label("Schedule").fill("0 9 * * 1")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("does not know weak")).to_be_visible()
+    assert_accessible(page)
+    assert list(here.repository.schedules.values_list("cron", "zone")) == [("0 9 * * 1", "Europe/Lisbon")]
+
+
+def test_from_the_command_line_where_l3_takes_a_confirmation_too(bench, github, connect, model):
+    bench(enable=False)
+    connect(github.repository("acme/gadgets", {"a.txt": "a"}))
+
+    def gardener(command, *arguments):
+        call_command(command, "acme/widgets", *arguments, stdout=(out := io.StringIO()))
+        return out.getvalue()
+
+    assert "to visit  acme/gadgets" in gardener("loop", "oss-pr-monitor", "--template", "--over", "acme/gadgets")
+    with pytest.raises(GardenerError, match="L3"):
+        gardener("tasks", "--enable", "oss-pr-monitor")
+    assert "may  merge" in gardener("tasks", "--enable", "oss-pr-monitor", "--l3")
+    turn(model, finish("No pull requests."))
+    assert "completed. Visited 1 repository." in gardener("run", "oss-pr-monitor")
+    assert "## acme/gadgets\n\nNo pull requests." in gardener("loop", "oss-pr-monitor", "--report")

@@ -1,0 +1,153 @@
+"""A loop over many repositories: the checkpoint, the budget and the combined report."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from gardener.loops.models import Lap
+from gardener.loops.services import loop_remaining, loop_repositories_set, loop_reset
+from gardener.runs.models import Run
+from gardener.runs.schedules import schedules_fire
+from gardener.runs.services import run_stop
+from memory.models import Role
+from tests.loops.files import api, finish, turn
+
+
+class Killed(BaseException):
+    """Like a kill, it leaves the worker no chance to record anything."""
+
+
+@pytest.fixture
+def many(looping, github, connect, model):
+    """many(count) is a loop over that many other repositories, whose model reports each one's name."""
+
+    def many(count, **keys):
+        here = looping(**keys)
+        here.names, here.asked, here.at = [f"acme/r{index:02}" for index in range(1, count + 1)], [], {}
+        here.others = [connect(github.repository(name, {"a.txt": "a"})) for name in here.names]
+        loop_repositories_set(task=here.loop, repositories=here.others)
+
+        def answer(request):
+            here.asked.append(name := re.search(r"acme/r\d+", request["messages"][0]["content"][0]["text"])[0])
+            if scripted := here.at.pop(name, lambda: None)():
+                return scripted
+            return [model.call("finish_task", summary=f"All is well in {name}")], "tool_use"
+
+        model.answer = answer
+        return here
+
+    return many
+
+
+def reported(client, run):
+    return re.findall(r"All is well in (\S+)", client.get(f"{run.lap.get_absolute_url()}?download").text)
+
+
+def test_forty_repositories_killed_at_the_17th_and_stopped_at_the_30th(many, work, admin_client):
+    here = many(40)
+
+    def kill():
+        raise Killed
+
+    def stop():
+        run_stop(run=here.loop.runs.get(), reason="Stopped.")
+
+    here.at = {"acme/r17": kill, "acme/r30": stop}
+    with pytest.raises(Killed):
+        here.go()
+    assert loop_remaining(here.loop).first().full_name == "acme/r17"
+    Run.objects.filter(state="running").update(lease_expires_at=timezone.now() - timedelta(seconds=1))
+    work()
+    assert reported(admin_client, here.loop.runs.get(state="stopped")) == here.names[:29]
+    last = here.go()
+    assert reported(admin_client, last) == here.names
+    assert here.asked == sorted([*here.names, "acme/r17", "acme/r30"])
+    assert loop_remaining(here.loop).count() == 40
+
+
+def test_a_spent_budget_resumes_at_the_next_and_an_admin_can_reset(many, admin_client):
+    here = many(5, budget={"max_tokens": 3000})
+    assert "budget of 3,000 tokens. The next run goes on with the 3 left." in here.go().summary
+    assert reported(admin_client, here.go()) == here.asked == here.names[:4]
+    loop_reset(task=here.loop)
+    assert reported(admin_client, here.go()) == here.names[:2]
+
+
+def test_a_repository_that_eats_the_whole_budget_does_not_starve_the_rest(many, model, admin_client):
+    here = many(3, budget={"max_tokens": 3000})
+    long = [{"type": "text", "text": "So far " * 2000}, model.call("git_history", show="tags")], "tool_use"
+    here.at = {"acme/r02": lambda: long}
+    here.go()
+    here.at = {"acme/r02": lambda: long}
+    assert here.go().lap.visits.get().report.startswith("So far")
+    assert reported(admin_client, here.go()) == ["acme/r01", "acme/r03"]
+    assert here.asked == ["acme/r01", "acme/r02", "acme/r02", "acme/r03"]
+
+
+@pytest.mark.parametrize("listed", [True, False])
+@pytest.mark.parametrize("condition", ["human_escalation", "error", "max_iterations"])
+def test_an_exit_condition_ends_the_run_only_if_listed(many, model, condition, listed):
+    here = many(2, exit_conditions=[condition] * listed, budget={"max_iterations": 1})
+    if condition == "error":
+        model.turn([], "refusal")
+    elif condition == "max_iterations":
+        turn(model, api("labels")), turn(model, api("labels"))
+    else:
+        turn(model, ("escalate", {"reason": "Look."}), finish())
+    run = here.go()
+    assert [visit.exit for visit in run.lap.visits.all()] == [condition, "goal_met"][: 2 - listed]
+    assert loop_remaining(here.loop).first().full_name == ("acme/r02" if listed else "acme/r01")
+
+
+def test_a_model_that_is_down_keeps_the_checkpoint(many):
+    here = many(3)
+    here.at = {"acme/r02": lambda: 401}
+    assert (here.go().fault, loop_remaining(here.loop).first().full_name) == ("set-up", "acme/r02")
+
+
+def test_a_person_is_called_once_about_an_unchanged_subject(looping, model):
+    here = looping()
+    for reason in ("A leak.", "It leaks."):
+        turn(model, ("escalate", {"number": 1, "reason": reason}), finish())
+    assert [here.go().lap.visits.get().exit for _ in range(2)] == ["human_escalation", "goal_met"]
+    assert here.repository.reviews.get().attention == "A leak."
+
+
+def test_a_member_sees_only_their_repositories(many, client):
+    here = many(2)
+    run, member = here.go(), User.objects.create_user("member")
+    for repository in (here.repository, here.others[0]):
+        repository.members.create(user=member, role=Role.ADMIN)
+    client.force_login(member)
+    assert reported(client, run) == ["acme/r01"]
+    for path in (run.lap.get_absolute_url(), f"/runs/{run.pk}/", here.loop.get_absolute_url()):
+        page = client.get(path).text
+        assert "acme/r01" in page and "r02" not in page
+    client.post(f"/tasks/loops/{here.loop.pk}/change/", {"repository": here.repository.pk})
+    assert [each.full_name for each in loop_remaining(here.loop)] == ["acme/r02", "acme/widgets"]
+    client.post(f"/tasks/{here.loop.pk}/switch/", {"off": 1})
+    client.post(f"/tasks/{here.loop.pk}/switch/", {"power": sorted(here.loop.spec.powers)})
+    assert here.task().state == "off"
+
+
+def test_runs_a_day_are_counted_by_the_calendar(looping, model):
+    here = looping(budget={"max_runs_per_day": 1})
+    turn(model, finish()), turn(model, finish())
+    assert [here.go().state for _ in range(2)] == ["completed", "skipped"]
+    Lap.objects.update(created_at=timezone.now().replace(hour=0, minute=0, second=0) - timedelta(seconds=1))
+    assert here.go().state == "completed"
+
+
+def test_its_schedule_fires_once_after_downtime_and_never_beside_itself(looping, model, work):
+    here = looping()
+    here.repository.schedules.update(next_at=datetime(2024, 1, 1, tzinfo=UTC))
+    for _ in range(2):
+        here.enable("helper")  # As when the tasks are loaded again.
+        schedules_fire()
+    here.by_hand()
+    turn(model, finish())
+    work()
+    assert [(run.started_by, run.state) for run in here.loop.runs] == [("admin", "skipped"), ("schedule", "completed")]
