@@ -1,0 +1,122 @@
+"""What git knows: a pull request's commits, what a fix changed, and whether it was taken back."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property, lru_cache
+
+from gardener.retro.evidence.records import Change, Commit, Finding, Pull
+from memory.db import storable
+from memory.tracker.checkout import Checkout, GitError
+
+MOST_CHANGES, MOST_LINES, MOST_COLUMNS = 12, 30, 400
+HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+REVERTS_COMMIT = re.compile(r"(?i)\breverts commit ([0-9a-f]{7,64})")
+REVERT_HEADLINE = re.compile(r'Revert "(.+?)(?: \(#\d+\))?"(?: \(#\d+\))?')
+
+
+class History:
+    def __init__(self, checkout: Checkout, head: str, since: datetime) -> None:
+        self.checkout, self.head, self.since = checkout, head, since
+        self.text = lru_cache(500)(self._text)
+
+    def _text(self, revision: str, path: str) -> str:
+        return storable((self.checkout.read(revision, path) or b"").decode("utf-8-sig", errors="replace"))
+
+    def lines(self, revision: str, path: str) -> list[str]:
+        return [line.removesuffix("\r") for line in self.text(revision, path).split("\n")]
+
+    def fetch(self, wanted: dict[str, str]) -> set[str]:
+        """`wanted` maps a commit to the ref that brings it. Returns the commits that could not be had."""
+        if missing := self._missing(wanted):
+            refspecs = [f"+{wanted[sha]}:refs/pinned/{sha}" for sha in missing]
+            try:
+                self.checkout.fetch(*refspecs)
+            except GitError:  # One ref that is gone fails them all.
+                for refspec in refspecs:
+                    with suppress(GitError):
+                        self.checkout.fetch(refspec)
+        return self._missing(missing)
+
+    def _missing(self, commits: Iterable[str]) -> set[str]:
+        said = self.checkout.git("cat-file", "--batch-check", stdin="".join(f"{sha}\n" for sha in commits).encode())
+        return set(re.findall(r"(?m)^(\w+) missing$", said.decode()))
+
+    def commits(self, *selection: str) -> list[Commit]:
+        """Oldest first."""
+        entries = self.checkout.text("log", "-z", "--reverse", "--format=%H %ct %B", *selection).split("\0")[:-1]
+        rows = (entry.split(" ", 2) for entry in entries)
+        return [
+            Commit(sha=sha, at=datetime.fromtimestamp(int(at), UTC), message=storable(message[:4000]))
+            for sha, at, message in rows
+        ]
+
+    def changes(self, before: str, after: str, *paths: str) -> list[Change]:
+        diff = ("-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-U0", "--no-renames", "--diff-filter=AM")
+        found: list[Change] = []
+        for file in re.split(r"(?m)^diff --git ", storable(self.checkout.text(*diff, before, after, "--", *paths))):
+            header, *hunks = re.split(r"(?m)^(?=@@ )", file)
+            path = re.search(r"(?m)^\+\+\+ b/([^\t\n]+)", header)
+            for hunk in hunks:
+                if path and (start := HUNK.match(hunk)):
+                    lines = [line.removesuffix("\r") for line in hunk.split("\n")[1:]]
+                    removed, added = ([line[1:] for line in lines if line[:1] == sign] for sign in "-+")
+                    sides = {"old_line": start[1], "new_line": start[2], "removed": removed, "added": added}
+                    found.append(Change.model_validate({"path": path[1], "before": before, "after": after} | sides))
+        return found
+
+    @cached_property
+    def _later_reverts(self) -> list[Commit]:
+        return self.commits(f"--since={self.since.isoformat()}", "-i", "--grep=revert", self.head)
+
+    def reverted(self, pull: Pull, *, since: datetime | None = None) -> set[str]:
+        """The pull request's commits that stand reverted, inside it or after the merge."""
+        later = [each for each in self._later_reverts if pull.merged_at and each.at >= pull.merged_at]
+        own = {commit.sha for commit in pull.commits}
+        log = pull.commits + [each for each in later if each.sha not in own and each.sha != pull.merge_commit]
+        undone: set[str] = set()
+        for index in reversed(range(len(log))):  # Newest first, since a revert that was reverted undoes nothing.
+            revert = log[index]
+            if revert.sha not in undone and "revert" in revert.message.lower() and not (since and revert.at < since):
+                whole = revert.sha not in own and self._reverts_whole(revert, pull)
+                undone |= own if whole else _targets(revert, log[:index])
+        return undone & own
+
+    def _reverts_whole(self, revert: Commit, pull: Pull) -> bool:
+        if named := REVERTS_COMMIT.findall(revert.message):
+            return any(pull.merge_commit.startswith(sha) for sha in named)
+        name = re.escape(self.checkout.repository.full_name)
+        if numbers := re.findall(rf"(?mi)^Reverts (?:{name})?#(\d+)", revert.message):
+            return str(pull.number) in numbers
+        return bool((headline := REVERT_HEADLINE.fullmatch(revert.headline)) and headline[1] == pull.title)
+
+    def undone(self, finding: Finding) -> bool:
+        """The old lines are back and the new ones gone, whatever the commit that did it was called."""
+        swaps = [change for change in finding.changes if "".join(change.removed).strip()]
+        return bool(swaps) and all(map(self._undone, swaps))
+
+    def _undone(self, change: Change) -> bool:
+        def gained(lines: list[str]) -> int:
+            now, then = ("\n".join(self.lines(revision, change.path)) for revision in (self.head, change.after))
+            return now.count("\n".join(lines)) - then.count("\n".join(lines))
+
+        if "\n".join(change.removed) not in "\n".join(self.lines(self.head, change.path)):
+            return False
+        return gained(change.removed) > 0 and (not change.added or gained(change.added) < 0)
+
+
+def _targets(revert: Commit, earlier: list[Commit]) -> set[str]:
+    """By id where the message has one, since headlines such as "Fix lint" recur."""
+    if named := tuple(REVERTS_COMMIT.findall(revert.message)):
+        return {commit.sha for commit in earlier if commit.sha.startswith(named)}
+    return set([commit.sha for commit in earlier if revert.headline == f'Revert "{commit.headline}"'][-1:])
+
+
+def small(changes: list[Change]) -> list[Change]:
+    """Those that could be one correction. A rewrite or a minified file shows no pattern."""
+    return [
+        change
+        for change in changes
+        if len(lines := change.removed + change.added) <= MOST_LINES and all(len(line) <= MOST_COLUMNS for line in lines)
+    ][:MOST_CHANGES]

@@ -1,0 +1,1 @@
+"""From evidence to a few proposals, and from each proposal to its cards."""

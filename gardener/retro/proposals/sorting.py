@@ -1,0 +1,105 @@
+"""Sorting causes without a model: a check for what a pattern decides, a sentence for what takes judgement."""
+
+from collections import Counter
+
+from gardener.retro.evidence.decisions import sentences
+from gardener.retro.evidence.incidents import Incident
+from gardener.retro.evidence.records import Finding, counted, places
+from gardener.retro.proposals.drafts import Draft, Idea, Link
+from gardener.retro.proposals.syntax import language_of, pattern_find
+from gardener.retro.proposals.vetting import FIXES_FOR_RULE, MOST_CITED, PLACES_FOR_SENTENCE, Dropped, Vetter, escaped, links
+
+
+def recurrence_require(cause: list[Finding]) -> None:
+    needed = PLACES_FOR_SENTENCE if cause[0].own else FIXES_FOR_RULE
+    if places(cause) < needed and not escaped(cause):
+        raise Dropped(f"Accepted on {places(cause)} of the {needed} separate {_places(cause)} that it takes.")
+
+
+def _places(cause: list[Finding]) -> str:
+    return "reviews" if cause[0].own else "pull requests"
+
+
+def wiring_draft(vetter: Vetter, cause: list[Finding]) -> Draft | None:
+    """It is only reported: the fix is usually a workflow, which the retro never edits."""
+    if cause[0].own or places(cause) < PLACES_FOR_SENTENCE or not (unwired := vetter.project.unwired(cause)):
+        return None
+    return Draft(
+        kind="wiring",
+        title=f"Run {unwired[0]} on pull requests",
+        sentence=f"{unwired[0]} is configured in {unwired[1]}, but Gardener found no workflow or hook that runs it.",
+        why=f"Reviewers did its work on {counted(places(cause), 'pull request')}.",
+        decline="It may be run by a service that the repository's files do not show.",
+        evidence=links(cause),
+        marks=[finding.mark for finding in cause[:MOST_CITED]],
+    )
+
+
+def skew_draft(incidents: list[Incident]) -> Draft | None:
+    if not (skewed := [incident.issue for incident in incidents if incident.skew]):
+        return None
+    return Draft(
+        kind="advice",
+        title="Require up-to-date branches, or use a merge queue",
+        sentence="Branches that passed on their own broke together. No review rule could have seen that in the diff.",
+        why=f"Merge skew caused {counted(len(skewed), 'incident')}.",
+        decline="Either setting makes every merge wait for one more build.",
+        evidence=[Link(label=f"Incident {issue.number}", url=issue.html_url) for issue in skewed],
+        marks=[],
+    )
+
+
+def wording(cause: list[Finding]) -> str:
+    """The team's own words: the start of the comment that has most in common with the others."""
+    tally = Counter(word for finding in cause for word in finding.mark.words)
+
+    def typical(finding: Finding) -> float:
+        return sum(tally[word] for word in finding.mark.words) / (len(finding.mark.words) + 2)
+
+    best = max(cause, key=typical)
+    text = best.text if best.source == "edit" else " ".join(sentences(best.text)[:2])
+    return text or best.rule
+
+
+def cause_idea(vetter: Vetter, cause: list[Finding]) -> Idea:
+    recurrence_require(cause)
+    vetter.novelty_require(cause)
+    accepted = [finding for finding in cause if finding.accepted]
+    accepted = sorted(accepted, key=lambda finding: (finding.source != "incident", -finding.at.timestamp()))
+    # One for each pull request first, so that a long list of one's comments does not crowd the others out.
+    accepted = list({finding.number: finding for finding in reversed(accepted)}.values())[::-1][:MOST_CITED]
+    sentence = wording(accepted)
+    if cause[0].own:
+        return _idea("guideline", accepted, sentence, "It may suit only those issues, yet every later run will read it.")
+    if cause[0].rule.startswith("checks/"):
+        raise Dropped("A check already finds it.")
+    if where := vetter.project.says([finding.mark for finding in accepted], vetter.project.rule_files):
+        raise Dropped(f"The rule {where} already finds it.")
+    if idea := _rule_idea(vetter, accepted, sentence):
+        return idea
+    if where := vetter.project.says([finding.mark for finding in accepted], vetter.project.instruction_files):
+        raise Dropped(f"{where} already says so, and no pattern decides it.")
+    decline = "These are a reviewer's words about particular code, and may not hold as a general instruction."
+    idea = _idea("instruction", accepted, sentence, decline)
+    return idea.model_copy(update={"file": vetter.project.instruction_file(cause[0].rule)})
+
+
+def _idea(kind: str, findings: list[Finding], sentence: str, decline: str) -> Idea:
+    if len(sentence) < 3 or (kind != "rule" and max(len(finding.mark.words) for finding in findings) < 2):
+        raise Dropped("The comments say too little to be made into a sentence.")
+    fields = {"kind": kind, "evidence": [finding.id for finding in findings], "sentence": sentence, "decline": decline}
+    return Idea.model_validate(fields)
+
+
+def _rule_idea(vetter: Vetter, accepted: list[Finding], sentence: str) -> Idea | None:
+    known = vetter.cases(accepted)
+    needed = 1 if escaped(accepted) and places(accepted) < FIXES_FOR_RULE else FIXES_FOR_RULE
+    for language, _ in Counter(language_of(case.path) for _, case in known.values()).most_common(2):
+        keys = [key for key, (_, case) in known.items() if language_of(case.path) == language]
+        keys = [key for key in keys if needed > 1 or known[key][0].source == "incident"]
+        pattern, flagged = pattern_find([(known[key][0].number, known[key][1]) for key in keys], language, needed)
+        if pattern and not vetter.failed_before({"pattern": pattern}):
+            decline = "It sees only syntax, so it also warns where this form is deliberate."
+            idea = _idea("rule", accepted, sentence if len(sentence) > 2 else "Reviewers keep changing this.", decline)
+            return idea.model_copy(update={"rule": {"pattern": pattern}, "cases": [keys[at] for at in flagged]})
+    return None

@@ -1,0 +1,167 @@
+"""Cutting cases out of the repository, and finding the pattern that several fixes share.
+
+Code is only parsed here, and only patterns made here are matched. A proposed rule is run in the sandbox.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import PurePosixPath
+from textwrap import dedent
+
+from ast_grep_py import SgNode, SgRoot
+
+from gardener.retro.evidence.history import History
+from gardener.retro.evidence.records import Change
+from gardener.retro.proposals.drafts import Case
+
+LANGUAGES = {
+    f".{suffix}": language
+    for language, suffixes in {
+        **{"python": "py pyi", "javascript": "js mjs cjs jsx", "typescript": "ts mts cts", "tsx": "tsx", "go": "go"},
+        **{"rust": "rs", "java": "java", "kotlin": "kt", "ruby": "rb", "c": "c h", "cpp": "cc cpp hpp", "php": "php"},
+        **{"csharp": "cs", "swift": "swift", "scala": "scala", "lua": "lua", "elixir": "ex exs", "bash": "sh"},
+    }.items()
+    for suffix in suffixes.split()
+}
+MOST_LINES, MOST_CHARACTERS, MOST_NODES, MOST_SEEDS = 40, 500_000, 80, 4
+# Fields that say what is being done, as opposed to what it is done to.
+NAMING = ("function", "attribute", "property", "field", "name", "method", "key", "macro")
+
+
+def language_of(path: str) -> str:
+    return LANGUAGES.get(PurePosixPath(path).suffix, "")
+
+
+def _parsed(code: str, language: str) -> SgNode:
+    return SgRoot(code, language).root()
+
+
+def excerpt(history: History, revision: str, path: str, first: int, length: int) -> str:
+    """These lines, with as few around them as make them parse by themselves. Empty if that takes too many."""
+    lines, language = history.lines(revision, path), language_of(path)
+    if not language or len(source := "\n".join(lines)) > MOST_CHARACTERS:
+        return ""
+    start, end = max(first - 1, 0), max(first + length - 2, 0)
+    spans, node = [], _parsed(source, language)
+    while inner := [each for each in node.children() if each.range().start.line <= start <= end <= each.range().end.line]:
+        node = max(inner, key=lambda each: len(each.text()))
+        spans.append((node.range().start.line, node.range().end.line))
+    # A line of a longer expression may parse alone, but not as what it is.
+    for low, high in [*reversed(spans), (start, end)]:
+        code = dedent("\n".join(lines[low : high + 1])).strip("\n")
+        if high - low < MOST_LINES and not code.rstrip().endswith(",") and not _parsed(code, language).find(kind="ERROR"):
+            return code
+    return ""
+
+
+def case_of(history: History, change: Change) -> Case | None:
+    # Where lines were only added or only removed, the line above stands in for the side that has none.
+    code = excerpt(history, change.before, change.path, change.old_line, max(len(change.removed), 1))
+    fixed = excerpt(history, change.after, change.path, change.new_line, len(change.added)) if change.added else ""
+    return Case(path=change.path, code=code, fixed=fixed) if code.strip() and code != fixed else None
+
+
+def counterexample_find(history: History, cases: list[Case]) -> Case | None:
+    """Code on the default branch that a rule must leave alone: a fixed case, or else a statement near one."""
+    for case in cases:
+        if case.fixed and _squeezed(case.fixed) in _squeezed(history.text(history.head, case.path)):
+            return Case(path=case.path, code=case.fixed)
+    flagged = {word for case in cases for word in re.findall(r"\w+", case.code)[:1]}
+    for case in cases:
+        for number, line in enumerate(history.lines(history.head, case.path)[:200], 1):
+            code = excerpt(history, history.head, case.path, number, 1) if "(" in line else ""
+            if code and not flagged & set(re.findall(r"\w+", code)):
+                return Case(path=case.path, code=code)
+    return None
+
+
+def _squeezed(code: str) -> str:
+    return "".join(code.split())
+
+
+def pattern_find(cases: list[tuple[int, Case]], language: str, needed: int) -> tuple[str, list[int]]:
+    """The smallest pattern that flags the old code on `needed` pull requests and none of their new code.
+
+    Each case comes with its pull request's number. Returns the pattern and the indexes of the cases that it flags.
+    """
+    changed = [list(islice(_changed(case, language), MOST_NODES)) for _, case in cases]
+    trees = [(_parsed(case.code, language), _parsed(case.fixed, language)) for _, case in cases]
+    seeds = [(index, node) for index, nodes in enumerate(changed[: MOST_SEEDS * 3]) for node in nodes]
+    best: tuple[str, list[int]] = ("", [])
+    most = needed - 1
+    for index, seed in sorted(seeds, key=lambda seed: len(seed[1].text())):
+        others = [nodes for (number, _), nodes in zip(cases, changed, strict=True) if number != cases[index][0]]
+        for pattern in _patterns(seed, others, alone=needed == 1):
+            try:
+                hits = [(bool(old.find(pattern=pattern)), bool(new.find(pattern=pattern))) for old, new in trees]
+            except RuntimeError:  # Not every piece of syntax is a pattern by itself.
+                continue
+            flagged = [at for at, (old, _) in enumerate(hits) if old]
+            if not any(new for _, new in hits) and (reach := len({cases[at][0] for at in flagged})) > most:
+                best, most = (pattern, flagged), reach
+        if most == len({number for number, _ in cases}):
+            break
+    return best
+
+
+def _changed(case: Case, language: str) -> Iterator[SgNode]:
+    """The pieces of the old code that the new code no longer has. A callee is passed over for its call."""
+    pending, fixed = _parsed(case.code, language).children(), _squeezed(case.fixed)
+    while pending:
+        node = pending.pop(0)
+        pending += node.children()
+        called = (parent := node.parent()) and parent.field("function") == node
+        if node.is_named() and not _atom(node) and not called and _squeezed(node.text()) not in fixed:
+            yield node
+
+
+def _atom(node: SgNode) -> bool:
+    return node.is_leaf() or "string" in node.kind() or "comment" in node.kind()
+
+
+def _patterns(seed: SgNode, others: list[list[SgNode]], *, alone: bool) -> Iterator[str]:
+    """What the seed has in common with the nearest piece of each other fix, and of the nearest two."""
+    if alone:
+        yield from filter(_telling, [_common([seed], count(1), loosely=True), seed.text()])
+        return
+    nearest = [
+        max(((_weight(_common([seed, node], count(1))), node) for node in same), key=lambda pair: pair[0])
+        for nodes in others
+        if (same := [node for node in nodes if node.kind() == seed.kind()])
+    ]
+    ranked = [node for _, node in sorted(nearest, key=lambda pair: -pair[0])]
+    yield from filter(_telling, dict.fromkeys(_common([seed, *some], count(1)) for some in (ranked, ranked[:2])))
+
+
+def _common(nodes: list[SgNode], numbers: Iterator[int], *, loosely: bool = False) -> str:
+    """The first node's text, with a metavariable wherever the others differ. `loosely`: for each operand, too."""
+    first, children = nodes[0], [node.children() for node in nodes]
+    if loosely and _atom(first) and _operand(first):
+        return f"$A{next(numbers)}"
+    if all(node.text() == first.text() for node in nodes) and (_atom(first) or not loosely):
+        return first.text()
+    if _atom(first) or any(node.kind() != first.kind() for node in nodes):
+        return f"$A{next(numbers)}" if first.is_named() else "\0"
+    if any(len(each) != len(children[0]) for each in children):
+        return "($$$)" if all(node.text().startswith("(") for node in nodes) else f"$A{next(numbers)}"
+    text, rest = "", first.text()
+    for column in zip(*children, strict=True):
+        space, _, rest = rest.partition(column[0].text()) if column[0].text() else ("", "", rest)
+        text += space + _common(list(column), numbers, loosely=loosely)
+    return text if "\0" not in text else f"$A{next(numbers)}"
+
+
+def _operand(node: SgNode) -> bool:
+    above = [node, *node.ancestors()[:2]]
+    named = any(parent.field(name) == child for child, parent in zip(above, above[1:], strict=False) for name in NAMING)  # noqa: RUF007
+    return not named and ("identifier" in node.kind() or "string" in node.kind())
+
+
+def _weight(pattern: str) -> int:
+    return len(re.findall(r"[^\W\d]\w*|[=!<>&|?]{2,3}", re.sub(r"\$A\d+", "", pattern)))
+
+
+def _telling(pattern: str) -> bool:
+    """A pattern such as `$A($B)` or `return $A` would flag half of any program."""
+    return _weight(re.sub(r"\b(return|if|else|for|in|while|self|this|const|let|def|function)\b", "", pattern)) > 0

@@ -1,0 +1,130 @@
+"""The bar that every idea must clear, whichever analyst had it."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from django.utils.text import Truncator, slugify
+
+from approvals.outbound import text_clean
+from gardener.retro.evidence.collector import Evidence
+from gardener.retro.evidence.records import ARGUED, REVERTED, Finding, counted, places
+from gardener.retro.models import Proposal
+from gardener.retro.proposals.drafts import Case, Draft, Idea, Link
+from gardener.retro.proposals.project import Project
+from gardener.retro.proposals.standing import BARRING, state_of
+from gardener.retro.proposals.syntax import case_of, counterexample_find, language_of
+from memory.errors import GardenerError
+from memory.rulings import LONGEST_NOTE
+
+FIXES_FOR_RULE, PLACES_FOR_SENTENCE, MOST_CITED = 3, 2, 12
+
+
+class Dropped(GardenerError):
+    """Why a cause gets no proposal."""
+
+
+def links(findings: Iterable[Finding]) -> list[Link]:
+    def label(finding: Finding) -> str:
+        if finding.own:
+            return f"A maintainer's {finding.source}"
+        if finding.source == "incident":
+            return f"Incident {finding.id.removeprefix('incident-')}, fixed in pull request {finding.number}"
+        return f"Pull request {finding.number}, {finding.outcome}"
+
+    return [Link(label=label(finding), url=finding.url) for finding in findings][:MOST_CITED]
+
+
+def escaped(findings: list[Finding]) -> bool:
+    return any(finding.source == "incident" and finding.accepted for finding in findings)
+
+
+class Vetter:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.project = evidence, Project(evidence.history)
+        self.findings = {finding.id: finding for finding in evidence.findings}
+
+    @cached_property
+    def _earlier(self) -> list[tuple[Proposal, Draft, str]]:
+        rows = self.project.checkout.repository.proposals.select_related("run", "review")
+        return [(row, Draft.model_validate(row.draft), state_of(row)) for row in rows]
+
+    def novelty_require(self, findings: list[Finding]) -> None:
+        if where := self.project.covered(findings):
+            raise Dropped(f"A later edit already covers it: {where}.")
+        for row, draft, state in self._earlier:
+            if state in BARRING and any(draft.about(finding.mark) for finding in findings):
+                raise Dropped(f"It was proposed on {row.created_at:%Y-%m-%d}, and {BARRING[state]}.")
+
+    def failed_before(self, rule: dict[str, object]) -> bool:
+        return any(row.trial.get("passed") is False and draft.rule == rule for row, draft, _ in self._earlier)
+
+    def cases(self, findings: list[Finding]) -> dict[str, tuple[Finding, Case]]:
+        return {
+            f"{finding.id}/{index}": (finding, case)
+            for finding in findings
+            for index, change in enumerate(finding.changes)
+            if finding.accepted and (case := case_of(self.evidence.history, change))
+        }
+
+    def draft(self, idea: Idea, author: str) -> Draft:
+        if unknown := [key for key in idea.evidence if key not in self.findings]:
+            raise Dropped(f"The report has no finding {unknown[0]}.")
+        findings = [self.findings[key] for key in dict.fromkeys(idea.evidence)]
+        if any(finding.own != (idea.kind == "guideline") for finding in findings):
+            raise Dropped("Guidelines, and only they, rest on denials and edits of Gardener's cards.")
+        self.novelty_require(findings)
+        sentence = " ".join(text_clean(idea.sentence).split())
+        draft = Draft(
+            kind=idea.kind,
+            title="",
+            why="",
+            sentence=sentence,
+            decline=text_clean(idea.decline),
+            evidence=links(findings),
+            marks=[finding.mark for finding in findings[:MOST_CITED]],
+            author=author,
+            name=slugify(findings[0].rule.replace("/", " ") or " ".join(re.findall(r"\w+", sentence)[:6]))[:50],
+        )
+        draft.name = draft.name.strip("-_") or "review-finding"
+        (self._rule if idea.kind == "rule" else self._sentence)(draft, idea, findings)
+        return draft
+
+    def _sentence(self, draft: Draft, idea: Idea, findings: list[Finding]) -> None:
+        pushers = {pull.number for pull in self.evidence.pulls + self.evidence.earlier if pull.by_pusher}
+        corrected = [each for each in findings if each.outcome in (REVERTED, ARGUED) and each.number in pushers]
+        if places(findings) < PLACES_FOR_SENTENCE and not corrected and not escaped(findings):
+            raise Dropped("A sentence needs the same cause twice, or one revert, argued finding or incident.")
+        short = Truncator(draft.sentence).chars(80)
+        if idea.kind == "guideline":
+            if len(draft.sentence) > LONGEST_NOTE:
+                raise Dropped(f"A guideline has at most {LONGEST_NOTE} characters.")
+            draft.title = f"Add a guideline: {short}"
+            draft.why = f"Maintainers corrected Gardener in this way in {counted(places(findings), 'review')}."
+            return
+        if idea.file not in self.project.instruction_files:
+            raise Dropped(f"Name one of the instruction files: {', '.join(self.project.instruction_files)}.")
+        if draft.sentence in self.project.text(idea.file):
+            raise Dropped(f"{idea.file} already says so.")
+        draft.file, draft.title = idea.file, f"Add to {idea.file}: {short}"
+        draft.why = f"This came up on {counted(len({each.number for each in findings}), 'pull request')}."
+
+    def _rule(self, draft: Draft, idea: Idea, findings: list[Finding]) -> None:
+        known = self.cases(findings)
+        if unknown := [key for key in idea.cases if key not in known]:
+            raise Dropped(f"{unknown[0]} is not a change of an accepted finding that the rule cites.")
+        cited = list({known[key][0].id: known[key][0] for key in idea.cases}.values())
+        if places(cited) < FIXES_FOR_RULE and not escaped(cited):
+            raise Dropped("A rule needs cases from three accepted fixes on separate pull requests, or one incident.")
+        draft.cases = list({known[key][1].code: known[key][1] for key in idea.cases}.values())[:MOST_CITED]
+        draft.language, *others = {language_of(case.path) for case in draft.cases}
+        if others or not idea.rule:
+            raise Dropped("A rule needs a rule object, and cases in one language.")
+        if self.failed_before(idea.rule):
+            raise Dropped("This rule failed its cases in an earlier retro.")
+        draft.counterexample = counterexample_find(self.evidence.history, draft.cases)
+        if not draft.counterexample:
+            raise Dropped("The repository has no code near the cases that the rule could be shown to leave alone.")
+        draft.rule, draft.evidence, draft.title = idea.rule, links(cited), f"Add the lint rule {draft.name}"
+        recurring = f"The same fix was accepted on {places(cited)} pull requests."
+        draft.why = "A regression of this form got past review." if escaped(cited) else recurring

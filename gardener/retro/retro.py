@@ -1,0 +1,86 @@
+"""The retro's run: collect, measure, choose, and hand each proposal to a run of its own."""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from gardener.retro.evidence.collector import REMEMBERED, Evidence, evidence_collect
+from gardener.retro.evidence.records import counted
+from gardener.retro.models import Report, Setup, Upload
+from gardener.retro.proposals.choosing import Choice, proposals_choose
+from gardener.retro.proposals.standing import outcomes_update
+from gardener.retro.services import PROPOSAL_KIND
+from gardener.retro.traces.backends import sources_read
+from gardener.retro.traces.measures import traces_measure
+from gardener.retro.traces.spans import Sample
+from gardener.runs.context import Context, jsonable
+
+WEEK = timedelta(days=7)
+
+
+def retro_run(ctx: Context) -> str:
+    report = Report.objects.filter(run=ctx.run).first() or _report_make(ctx)
+    ctx.wait_for_children()
+    return report.summary
+
+
+def _since(ctx: Context, now: datetime) -> datetime:
+    """A scheduled retro also takes in the weeks that were missed."""
+    if ctx.params.get("since"):
+        return datetime.fromisoformat(ctx.params["since"])
+    last = ctx.repository.retros.order_by("-id").first() if "due_at" in ctx.params else None
+    return max(min(now - WEEK, last.until), now - REMEMBERED) if last else now - WEEK
+
+
+def _report_make(ctx: Context) -> Report:
+    now, setup = timezone.now(), Setup.of(ctx.repository)
+    since = _since(ctx, now)
+    gaps: list[str] = []
+    ctx.note(f"Reading pull requests since {since:%Y-%m-%d}.")
+    evidence = evidence_collect(ctx, since, now, gaps)
+    outcomes_update(ctx, evidence.earlier + evidence.pulls, evidence.findings, evidence.history.since)
+
+    upload = Upload.objects.filter(run=ctx.run).first()
+    sample = Sample.unpack(bytes(upload.packed)) if upload else Sample()
+    sources_read(sample, setup, since, now)
+    traces = traces_measure(sample, ctx.repository.full_name, evidence.pulls, since, now)
+    evidence.signals += [signal for each in traces for signal in each.signals(setup.thresholds)]
+
+    choice = proposals_choose(ctx, evidence, gaps)
+    gaps = list(dict.fromkeys(gaps + sample.gaps))
+    content = {
+        "signals": [signal.model_dump(exclude_defaults=True) for signal in evidence.signals],
+        "gaps": gaps,
+        "causes": choice.causes,
+        "traces": [each.model_dump() for each in traces],
+        "thresholds": setup.thresholds,
+        "coverage": {
+            "pulls": len(evidence.pulls),
+            "earlier_pulls": len(evidence.earlier),
+            "accepted_fixes": sum(finding.accepted for pull in evidence.pulls for finding in pull.findings),
+            "trace_sources": len(sample.sources),
+            "spans": len(sample.spans),
+            "duplicate_spans": sample.duplicates,
+            "observed_only": True,
+        },
+    }
+    report = Report(repository=ctx.repository, run=ctx.run, since=since, until=now, analyst=choice.analyst)
+    report.summary, report.content = _summary(evidence, choice, gaps), jsonable(content)
+    drafts = [(draft, jsonable(draft.model_dump(mode="json"))) for draft in choice.drafts + choice.reported]
+    with ctx.run.fenced():
+        report.save()
+        Upload.objects.filter(run=ctx.run).delete()
+        for draft, stored in drafts:
+            row = report.proposals.create(repository=ctx.repository, kind=draft.kind, title=draft.title, draft=stored)
+            if draft in choice.drafts:
+                row.run = ctx.start(str(row.pk), kind=PROPOSAL_KIND, title=draft.title, params={"proposal": row.pk})
+                row.save(update_fields=["run"])
+    return report
+
+
+def _summary(evidence: Evidence, choice: Choice, gaps: list[str]) -> str:
+    pulls, proposals = counted(len(evidence.pulls), "pull request"), len(choice.drafts) + len(choice.reported)
+    missing = f" The evidence has {counted(len(gaps), 'gap')}." * bool(gaps)
+    if not (evidence.signals or proposals):
+        return f"A quiet week: {pulls}, no signals and nothing to propose.{missing}"
+    return f"{pulls}, {counted(len(evidence.signals), 'signal')} and {counted(proposals, 'proposal')}.{missing}"

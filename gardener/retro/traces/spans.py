@@ -1,0 +1,104 @@
+"""A span with only what the measurements read. Every other attribute is dropped here, so no model sees it."""
+
+import base64
+import re
+import zlib
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
+
+from memory.errors import GardenerError
+
+ITERATION, REVIEWS = "shepherd.iteration", ("stamp.review", "gate.review")
+ROOTS = (ITERATION, *REVIEWS)
+MOST_SPANS, MOST_BYTES = 50_000, 50 * 2**20
+
+
+class Unreadable(GardenerError):
+    """The rest of a sentence that begins with the source's name."""
+
+
+def _aliases(*names: str) -> Any:
+    return Field(validation_alias=AliasChoices(*names))
+
+
+def _number(value: Any) -> Any:
+    return int(value[1:]) if isinstance(value, str) and re.fullmatch(r"#\d{1,9}", value) else value
+
+
+class Span(BaseModel):
+    trace: str
+    id: str
+    parent: str
+    name: str
+    start: int  # nanoseconds
+    end: int
+    error: bool = False
+    repository: Annotated[str, _aliases("repository", "vcs.repository.name")] = ""
+    number: Annotated[int, BeforeValidator(_number), _aliases("number", "vcs.change.id")] = 0
+    revision: Annotated[str, _aliases("revision", "vcs.ref.head.revision")] = ""
+    stage: Annotated[str, _aliases("stage", "shepherd.stage")] = ""
+    outcome: Annotated[str, _aliases("outcome", "shepherd.outcome")] = ""
+    retries: Annotated[int, Field(ge=0, le=10**6), _aliases("retries", "shepherd.retries")] = 0
+    cost: Annotated[float | None, Field(ge=0, le=10**9), _aliases("cost", "stamp.cost_usd", "gate.cost_usd")] = None
+    priced: Annotated[bool, _aliases("priced", "stamp.cost_complete", "gate.cost_complete")] = False
+
+    @classmethod
+    def of(cls, attributes: dict[str, Any], **fields: Any) -> Self:
+        """An attribute that makes no sense, such as a cost of "n/a", is unknown; it does not spoil its span."""
+        given = {name: value for name, value in attributes.items() if "." in name}
+        try:
+            return cls.model_validate(given | fields)
+        except ValidationError as error:
+            bad = {problem["loc"][0] for problem in error.errors()}
+            return cls.model_validate({name: value for name, value in given.items() if name not in bad} | fields)
+
+
+def is_read(name: str) -> bool:
+    return name in ROOTS or name.startswith("shepherd.")
+
+
+class Sample(BaseModel):
+    """Spans from any number of sources, each once."""
+
+    spans: dict[str, Span] = {}
+    sources: list[str] = []
+    gaps: list[str] = []
+    duplicates: int = 0
+
+    def read(self, source: str, spans: Iterable[Span]) -> None:
+        """What goes wrong with a source is a gap. The spans that it gave before that are kept."""
+        self.sources.append(source)
+        try:
+            for span in spans:
+                if (key := f"{span.trace}/{span.id}") in self.spans:
+                    self.duplicates += 1
+                elif len(self.spans) >= MOST_SPANS:
+                    raise Unreadable(f"was cut short: a retro reads at most {MOST_SPANS:,} spans.")
+                else:
+                    self.spans[key] = span
+        except GardenerError as error:
+            self.gaps.append(f"{source} {error}" if isinstance(error, Unreadable) else f"{source}: {error}")
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+            self.gaps.append(f"{source} gave an answer that is not in its documented form.")
+
+    def pack(self) -> bytes:
+        return zlib.compress(self.model_dump_json(exclude_defaults=True).encode(), 1)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Self:
+        return cls.model_validate_json(zlib.decompress(packed))
+
+
+def nanoseconds(moment: str) -> int:
+    return round(datetime.fromisoformat(moment).timestamp() * 10**6) * 1000
+
+
+def identifier(text: str | None, digits: int) -> str:
+    """OTLP's JSON has hex ids. Protobuf's own JSON, which Tempo sends, has base64, which is always padded."""
+    text = text or ""
+    if text.endswith("="):
+        return base64.b64decode(text, validate=True).hex().zfill(digits)
+    return f"{int(text or '0', 16):0{digits}x}"
