@@ -85,6 +85,7 @@ INSTALLED_APPS = [
     "gardener.desk",
     "gardener.recall",
     "gardener.sweeps",
+    "gardener.retro",
     "gardener.notify",
 ]
 

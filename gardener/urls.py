@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("gardener.accounts.urls")),
     path("", include("gardener.desk.urls")),
     path("digests/", include("gardener.sweeps.urls")),
+    path("retro/", include("gardener.retro.urls")),
     path("memory/", include("gardener.recall.urls")),
     path("settings/notifications/", include("gardener.notify.urls")),
 ]

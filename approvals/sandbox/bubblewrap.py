@@ -14,7 +14,7 @@ from approvals.sandbox.base import NOBODY, PROCESS_SLACK, Sandbox
 from approvals.sandbox.job import Cap, Job
 from approvals.sandbox.network import SLIRP_DNS, network_open
 from approvals.sandbox.seccomp import seccomp_program
-from approvals.sandbox.toolchains import toolchains_find
+from approvals.sandbox.toolchains import AST_GREP, ast_grep_find, toolchains_find
 
 SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64")
 ETC = ("alternatives", "ld.so.cache", "fonts", "mime.types", "os-release", "protocols", "services", "ssl/certs")
@@ -77,7 +77,8 @@ class Bubblewrap(Sandbox):
         shared = [path for path in system if not path.is_symlink()] + list(toolchains_find().mounts)
         binds = {path: path for path in [*shared, *(Path("/etc", name) for name in ETC)] if path.exists()}
         binds |= {Path("/etc", name): folder / name for name in GENERATED} | {Path("/gardener"): folder}
-        binds |= {Path(at): path for at, path in (("/env", job.environment), ("/objects", job.objects)) if path}
+        lent = {"/env": job.environment, "/objects": job.objects, AST_GREP: ast_grep_find()}
+        binds |= {Path(at): path for at, path in lent.items() if path}
         # Left to itself, bwrap would copy the mode of a parent such as /root, which the sandbox's user cannot enter.
         for parent in dict.fromkeys(parent for target in binds for parent in reversed(target.parents[:-1])):
             yield from ("--perms", "0755", "--dir", str(parent))

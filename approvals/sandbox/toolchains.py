@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import PackageNotFoundError, files
 from pathlib import Path
 
 # Version managers put shims on the PATH, so each tool is asked where it really lives.
@@ -18,6 +19,8 @@ WHERE = {
 # A prefix may be the home folder or ~/.local, whose `etc` and `share` hold credentials and data.
 PARTS = ("bin", "lib", "lib64", "libexec", "include")
 GO_PARTS = ("bin", "pkg", "src", "lib", "go.env", "VERSION")
+# Where bubblewrap shows the ast-grep that was installed with Gardener, for trying lint rules.
+AST_GREP = "/tools/ast-grep"
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,11 @@ def toolchains_find() -> Toolchains:
     mounts = [path for path in dict.fromkeys(found) if path.exists() and not path.resolve().is_relative_to("/usr")]
     programs = [str(path) for path in found if path.name == "bin" and path != Path("/usr/bin")]
     return Toolchains(python, tuple(mounts), ":".join([*programs, "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"]))
+
+
+@cache
+def ast_grep_find() -> Path | None:
+    with suppress(PackageNotFoundError):
+        programs = (Path(file.locate()).resolve() for file in files("ast-grep-cli") or [] if file.name == "ast-grep")
+        return next(programs, None)
+    return None

@@ -18,12 +18,16 @@ KEPT = "Stored encrypted and never shown again. Leave it empty to keep what is s
 
 def _key(label: str, help_text: str) -> forms.RegexField:
     widget = forms.PasswordInput({"autocomplete": "off"})
-    return forms.RegexField(r"^[!-~]{1,200}$", strip=True, required=False, label=label, widget=widget, help_text=help_text)
+    return forms.RegexField(
+        r"^[!-~]{1,200}$", strip=True, required=False, label=label, widget=widget, help_text=help_text
+    )
 
 
 class RetroForm(Plain, forms.Form):
     weekly = forms.BooleanField(
-        required=False, label="Run a retro every week", help_text="With a model key, a week with corrections costs money."
+        required=False,
+        label="Run a retro every week",
+        help_text="With a model key, a week with corrections costs money.",
     )
     cron = forms.CharField(label="At", max_length=100, help_text="In cron form: 0 15 * * 1 is Monday at 15:00.")
     zone = forms.CharField(label="Time zone", max_length=64)

@@ -21,7 +21,12 @@ def retro_running(repository: Repository) -> Run | None:
 
 
 def retro_start(
-    *, repository: Repository, started_by: str, since: datetime | None = None, no_model: bool = False, spans: bytes = b""
+    *,
+    repository: Repository,
+    started_by: str,
+    since: datetime | None = None,
+    no_model: bool = False,
+    spans: bytes = b"",
 ) -> Run:
     params = {"since": since and since.isoformat(), "no_model": no_model}
     with writing():

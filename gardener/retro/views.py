@@ -59,7 +59,11 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
     form = RetroForm(posted(request), initial=initial)
     if form.is_valid():
         given = form.cleaned_data
-        thresholds = {"retries": given["retries"], "wait_ms": given["wait_seconds"] * 1000, "cost_usd": given["cost_usd"]}
+        thresholds = {
+            "retries": given["retries"],
+            "wait_ms": given["wait_seconds"] * 1000,
+            "cost_usd": given["cost_usd"],
+        }
         with errors_shown(form), writing():
             retro_schedule_set(repository=repository, weekly=given["weekly"], cron=given["cron"], zone=given["zone"])
             Setup.objects.update_or_create(repository=repository, defaults=thresholds)

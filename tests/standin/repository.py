@@ -29,6 +29,7 @@ class Thread:
     line: int
     comments: list = field(default_factory=list)
     resolved: bool = False
+    commit: str | None = None  # the head when it was started
 
 
 @dataclass
@@ -72,7 +73,7 @@ class Repository(state.Repository):
         return parent.comments[-1]
 
     def thread(self, pull, path, line, body, *, author="reviewer"):
-        pull.threads.append(Thread(f"PRRT_{self.new_id()}", path, line))
+        pull.threads.append(Thread(f"PRRT_{self.new_id()}", path, line, commit=self.tip(pull.head)))
         self.remark(pull.threads[-1], pull.number, body, author)
         return pull.threads[-1]
 

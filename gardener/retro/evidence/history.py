@@ -118,5 +118,6 @@ def small(changes: list[Change]) -> list[Change]:
     return [
         change
         for change in changes
-        if len(lines := change.removed + change.added) <= MOST_LINES and all(len(line) <= MOST_COLUMNS for line in lines)
+        if len(lines := change.removed + change.added) <= MOST_LINES
+        and all(len(line) <= MOST_COLUMNS for line in lines)
     ][:MOST_CHANGES]

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 FILLER = frozenset(
     """a about again all also an and any are as at be because better but by can could do does don done for from good has
-    have here how i if in instead into is it its just let like ll looks make maybe me more my need needs nit no not of on
-    one or our please rather s same should so some t than thanks that the them then there these they think this those
+    have here how i if in instead into is it its just let like ll looks make maybe me more my need needs nit no not of
+    on one or our please rather s same should so some t than thanks that the them then there these they think this those
     to too us use using want was we what when which why will with would you your""".split()  # noqa: SIM905
 )
 SHARE = 0.5

@@ -142,7 +142,8 @@ class PullReader:
             changes = [
                 change
                 for change in self.history.changes(seen, head, path)
-                if change.old_line <= last and change.old_line + max(len(change.removed) - 1, not change.removed) >= first
+                if change.old_line <= last
+                and change.old_line + max(len(change.removed) - 1, not change.removed) >= first
             ]
         return Finding(
             id=f"comment-{comment['id']}",

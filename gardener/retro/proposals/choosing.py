@@ -40,7 +40,7 @@ def proposals_choose(ctx: Context, evidence: Evidence, gaps: list[str]) -> Choic
     choice.reported += filter(None, [skew_draft(evidence.incidents)])
     undecided = {index: cause for index, cause in enumerate(causes) if index not in results}
 
-    if claude.configured() and not ctx.params.get("no_model") and _worth_asking(list(undecided.values())):
+    if claude.model_configured() and not ctx.params.get("no_model") and _worth_asking(list(undecided.values())):
         _claude_ask(ctx, vetter, choice, list(undecided.values()), gaps)
     for index, cause in undecided.items():
         results[index] = _settle(vetter, choice, cause)

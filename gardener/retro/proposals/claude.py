@@ -1,4 +1,4 @@
-"""Claude as the analyst. It gets the collector's report and one tool, and its ideas clear the same bar as the rules'."""
+"""Claude as the analyst. It gets the collector's report and one tool, and host code vets its ideas."""
 
 import json
 from typing import Any
@@ -74,7 +74,9 @@ def claude_drafts(ctx: Context, vetter: Vetter, causes: list[list[Finding]], sig
                 raise Dropped(f"Proposal {position}: {why} Mend it or leave it out, and call propose again.") from None
         return found
 
-    tool = Tool("propose", "Hand in the proposals, or none.", Ideas, lambda ideas, _: f"{len(drafts(ideas))} taken.", True)
+    tool = Tool(
+        "propose", "Hand in the proposals, or none.", Ideas, lambda ideas, _: f"{len(drafts(ideas))} taken.", True
+    )
     # Collecting a long history is not the model's time.
     ctx.budget = Budget(turns=4, seconds=ctx.seconds + 600)
     answer = Agent(ctx, "retro", settings.MODELS["retro"], SYSTEM, [tool]).ask(_report(vetter, causes, signals))

@@ -10,11 +10,11 @@ from approvals.effects.base import Effect
 from approvals.effects.bash import Bash
 from approvals.effects.branches import BranchCreate
 from approvals.effects.commits import CommitCreate, File
-from approvals.effects.guidelines import GuidelineAdd
 from approvals.effects.merges import Open
 from approvals.models import Card, CardState, Review
 from approvals.sandbox.choice import sandbox_find
 from approvals.sandbox.toolchains import AST_GREP
+from gardener.retro.effects import GuidelineAdd
 from gardener.retro.evidence.history import History
 from gardener.retro.evidence.records import counted
 from gardener.retro.models import Proposal
@@ -41,9 +41,9 @@ INSTALL = "pip install --quiet --only-binary :all: --target /tmp/tool ast-grep-c
 
 def proposal_run(ctx: Context) -> str:
     proposal = Proposal.objects.get(pk=ctx.params["proposal"], repository=ctx.repository)
-    if proposal.run_id != ctx.run.pk:  # A maintainer asked for it again.
-        if (state := state_of(proposal)) in BARRING and state != "denied":
-            ctx.skip(f"It {BARRING[state]}.")
+    asked_again = proposal.run_id != ctx.run.pk
+    if asked_again and (state := state_of(proposal)) in BARRING and state != "denied":
+        ctx.skip(f"It {BARRING[state]}.")
     draft = Draft.model_validate(proposal.draft)
     review = review_for(ctx.repository, f"retro-{proposal.pk}", title=f"Retro: {proposal.title}")
     _store(ctx, proposal, review=review, run=ctx.run, closed=False)

@@ -90,6 +90,7 @@ def description(draft: Draft, trial: dict[str, Any], *, wired: bool) -> str:
         blocks.append(
             "It passed these cases in Gardener's sandbox, where it also gave "
             f"{counted(trial['warnings'], 'warning')} on the default branch. It never fails a build."
-            + " Nothing here runs `ast-grep scan` yet, so add that to a workflow or a hook." * (not wired)
+            + " Nothing here runs `ast-grep scan` yet, so add that to a workflow or a hook."
+            * (not wired)
         )
     return "\n\n".join([*blocks, f"**Why you might decline it.** {draft.decline}"])

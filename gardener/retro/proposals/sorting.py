@@ -7,7 +7,15 @@ from gardener.retro.evidence.incidents import Incident
 from gardener.retro.evidence.records import Finding, counted, places
 from gardener.retro.proposals.drafts import Draft, Idea, Link
 from gardener.retro.proposals.syntax import language_of, pattern_find
-from gardener.retro.proposals.vetting import FIXES_FOR_RULE, MOST_CITED, PLACES_FOR_SENTENCE, Dropped, Vetter, escaped, links
+from gardener.retro.proposals.vetting import (
+    FIXES_FOR_RULE,
+    MOST_CITED,
+    PLACES_FOR_SENTENCE,
+    Dropped,
+    Vetter,
+    escaped,
+    links,
+)
 
 
 def recurrence_require(cause: list[Finding]) -> None:
@@ -70,7 +78,9 @@ def cause_idea(vetter: Vetter, cause: list[Finding]) -> Idea:
     accepted = list({finding.number: finding for finding in reversed(accepted)}.values())[::-1][:MOST_CITED]
     sentence = wording(accepted)
     if cause[0].own:
-        return _idea("guideline", accepted, sentence, "It may suit only those issues, yet every later run will read it.")
+        return _idea(
+            "guideline", accepted, sentence, "It may suit only those issues, yet every later run will read it."
+        )
     if cause[0].rule.startswith("checks/"):
         raise Dropped("A check already finds it.")
     if where := vetter.project.says([finding.mark for finding in accepted], vetter.project.rule_files):

@@ -4,15 +4,16 @@ Code is only parsed here, and only patterns made here are matched. A proposed ru
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from pathlib import PurePosixPath
 from textwrap import dedent
 
 from ast_grep_py import SgNode, SgRoot
 
 from gardener.retro.evidence.history import History
-from gardener.retro.evidence.records import Change
+from gardener.retro.evidence.records import TOKEN, Change
 from gardener.retro.proposals.drafts import Case
 
 LANGUAGES = {
@@ -24,7 +25,8 @@ LANGUAGES = {
     }.items()
     for suffix in suffixes.split()
 }
-MOST_LINES, MOST_CHARACTERS, MOST_NODES, MOST_SEEDS = 40, 500_000, 80, 4
+MOST_LINES, MOST_CHARACTERS, MOST_NODES, MOST_SEEDS = 40, 500_000, 120, 3
+EVERYWHERE = {"return", "if", "else", "for", "in", "while", "self", "this", "const", "let", "def", "function", "=>"}
 # Fields that say what is being done, as opposed to what it is done to.
 NAMING = ("function", "attribute", "property", "field", "name", "method", "key", "macro")
 
@@ -44,13 +46,19 @@ def excerpt(history: History, revision: str, path: str, first: int, length: int)
         return ""
     start, end = max(first - 1, 0), max(first + length - 2, 0)
     spans, node = [], _parsed(source, language)
-    while inner := [each for each in node.children() if each.range().start.line <= start <= end <= each.range().end.line]:
+    while inner := [
+        each for each in node.children() if each.range().start.line <= start <= end <= each.range().end.line
+    ]:
         node = max(inner, key=lambda each: len(each.text()))
         spans.append((node.range().start.line, node.range().end.line))
     # A line of a longer expression may parse alone, but not as what it is.
     for low, high in [*reversed(spans), (start, end)]:
         code = dedent("\n".join(lines[low : high + 1])).strip("\n")
-        if high - low < MOST_LINES and not code.rstrip().endswith(",") and not _parsed(code, language).find(kind="ERROR"):
+        if (
+            high - low < MOST_LINES
+            and not code.rstrip().endswith(",")
+            and not _parsed(code, language).find(kind="ERROR")
+        ):
             return code
     return ""
 
@@ -81,28 +89,33 @@ def _squeezed(code: str) -> str:
 
 
 def pattern_find(cases: list[tuple[int, Case]], language: str, needed: int) -> tuple[str, list[int]]:
-    """The smallest pattern that flags the old code on `needed` pull requests and none of their new code.
+    """A pattern that flags the old code on `needed` pull requests and none of their new code.
 
+    The best reaches most of them, then names most of what the fixes took out, then is smallest.
     Each case comes with its pull request's number. Returns the pattern and the indexes of the cases that it flags.
     """
-    changed = [list(islice(_changed(case, language), MOST_NODES)) for _, case in cases]
     trees = [(_parsed(case.code, language), _parsed(case.fixed, language)) for _, case in cases]
-    seeds = [(index, node) for index, nodes in enumerate(changed[: MOST_SEEDS * 3]) for node in nodes]
+    gone = {token for _, case in cases for token in _tokens(case.code) - _tokens(case.fixed)}
     best: tuple[str, list[int]] = ("", [])
-    most = needed - 1
-    for index, seed in sorted(seeds, key=lambda seed: len(seed[1].text())):
-        others = [nodes for (number, _), nodes in zip(cases, changed, strict=True) if number != cases[index][0]]
-        for pattern in _patterns(seed, others, alone=needed == 1):
-            try:
-                hits = [(bool(old.find(pattern=pattern)), bool(new.find(pattern=pattern))) for old, new in trees]
-            except RuntimeError:  # Not every piece of syntax is a pattern by itself.
-                continue
-            flagged = [at for at, (old, _) in enumerate(hits) if old]
-            if not any(new for _, new in hits) and (reach := len({cases[at][0] for at in flagged})) > most:
-                best, most = (pattern, flagged), reach
-        if most == len({number for number, _ in cases}):
-            break
+    score = (needed, -1)
+    for pattern in dict.fromkeys(_candidates(cases, language, alone=needed == 1)):
+        try:
+            flagged = [at for at, (old, _) in enumerate(trees) if old.find(pattern=pattern)]
+        except RuntimeError:  # Not every piece of syntax is a pattern by itself.
+            continue
+        rank = (len({cases[at][0] for at in flagged}), len(gone & _tokens(pattern)) * (needed > 1))
+        if rank > score and not any(new.find(pattern=pattern) for _, new in trees):
+            best, score = (pattern, flagged), rank
     return best
+
+
+def _candidates(cases: list[tuple[int, Case]], language: str, *, alone: bool) -> Iterator[str]:
+    changed: dict[int, list[SgNode]] = defaultdict(list)
+    for number, case in cases:
+        changed[number] += islice(_changed(case, language), max(MOST_NODES - len(changed[number]), 0))
+    seeds = [(number, node) for number, nodes in islice(changed.items(), MOST_SEEDS) for node in nodes]
+    for number, seed in sorted(seeds, key=lambda seed: len(seed[1].text())):
+        yield from _patterns(seed, [nodes for other, nodes in changed.items() if other != number], alone=alone)
 
 
 def _changed(case: Case, language: str) -> Iterator[SgNode]:
@@ -126,7 +139,7 @@ def _patterns(seed: SgNode, others: list[list[SgNode]], *, alone: bool) -> Itera
         yield from filter(_telling, [_common([seed], count(1), loosely=True), seed.text()])
         return
     nearest = [
-        max(((_weight(_common([seed, node], count(1))), node) for node in same), key=lambda pair: pair[0])
+        max(((len(_tokens(_common([seed, node], count(1)))), node) for node in same), key=lambda pair: pair[0])
         for nodes in others
         if (same := [node for node in nodes if node.kind() == seed.kind()])
     ]
@@ -137,7 +150,7 @@ def _patterns(seed: SgNode, others: list[list[SgNode]], *, alone: bool) -> Itera
 def _common(nodes: list[SgNode], numbers: Iterator[int], *, loosely: bool = False) -> str:
     """The first node's text, with a metavariable wherever the others differ. `loosely`: for each operand, too."""
     first, children = nodes[0], [node.children() for node in nodes]
-    if loosely and _atom(first) and _operand(first):
+    if loosely and _operand(first):
         return f"$A{next(numbers)}"
     if all(node.text() == first.text() for node in nodes) and (_atom(first) or not loosely):
         return first.text()
@@ -153,15 +166,18 @@ def _common(nodes: list[SgNode], numbers: Iterator[int], *, loosely: bool = Fals
 
 
 def _operand(node: SgNode) -> bool:
+    """An argument, or a name or string that is not what is being called."""
     above = [node, *node.ancestors()[:2]]
-    named = any(parent.field(name) == child for child, parent in zip(above, above[1:], strict=False) for name in NAMING)  # noqa: RUF007
-    return not named and ("identifier" in node.kind() or "string" in node.kind())
+    if len(above) > 1 and above[1].kind() in ("arguments", "argument_list"):
+        return node.is_named() and not node.field("name")
+    named = any(parent.field(name) == child for child, parent in pairwise(above) for name in NAMING)
+    return _atom(node) and not named and ("identifier" in node.kind() or "string" in node.kind())
 
 
-def _weight(pattern: str) -> int:
-    return len(re.findall(r"[^\W\d]\w*|[=!<>&|?]{2,3}", re.sub(r"\$A\d+", "", pattern)))
+def _tokens(code: str) -> set[str]:
+    return set(TOKEN.findall(re.sub(r"\$A\d+", "", code)))
 
 
 def _telling(pattern: str) -> bool:
     """A pattern such as `$A($B)` or `return $A` would flag half of any program."""
-    return _weight(re.sub(r"\b(return|if|else|for|in|while|self|this|const|let|def|function)\b", "", pattern)) > 0
+    return bool(_tokens(pattern) - EVERYWHERE)

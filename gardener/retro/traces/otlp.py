@@ -43,7 +43,9 @@ def _file_spans(path: Path) -> Iterator[Span]:
         try:
             document, end = decoder.raw_decode(text, position)
             for each in document if isinstance(document, list) else [document]:
-                exports += any(key in each for key in ("resourceSpans", "resource_spans", "batches", "trace", "context"))
+                exports += any(
+                    key in each for key in ("resourceSpans", "resource_spans", "batches", "trace", "context")
+                )
                 spans += document_spans(each)
         except json.JSONDecodeError as error:
             raise Unreadable(f"is not JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None

@@ -54,7 +54,9 @@ def thread_node(repo, pull, thread):
         "line": thread.line,
         "isResolved": thread.resolved,
         "pullRequest": {"id": f"PR_{pull.issue.id}", "number": pull.number},
-        "comments": connection([written(repo, c) | {"id": f"PRRC_{c.id}"} for c in thread.comments]),
+        "comments": connection(
+            [written(repo, c) | {"id": f"PRRC_{c.id}", "fullDatabaseId": str(c.id)} for c in thread.comments]
+        ),
     }
 
 

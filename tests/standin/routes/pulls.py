@@ -162,7 +162,8 @@ def comment_shape(pull, thread, comment):
         "line": thread.line,
         "diff_hunk": "",
         "commit_id": sha,
-        "original_commit_id": sha,
+        "original_commit_id": thread.commit or sha,
+        "original_line": thread.line,
     }
 
 
