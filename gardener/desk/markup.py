@@ -28,7 +28,7 @@ _HARMLESS_TAG = re.compile(r"</?(sub|sup|kbd|br) ?/?>")
 _TAG_OR_ODD_CHARACTER = re.compile(r'<(?:"[^"]*"|[^">])*>|[^ -~\n\t]')
 # Unicode files these under letters, marks and symbols, yet they draw nothing.
 _BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
-_TOKEN_CLASSES = {
+_TOKEN_CLASSES: dict[Any, str] = {
     token.Comment: "comment",
     token.Keyword: "keyword",
     token.String: "string",

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from django.db.models import CharField, Exists, F, Model, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast
+from django.db.models.lookups import In
 from django.urls import reverse
 from django.utils import timezone
 
@@ -29,7 +30,7 @@ LABEL_KINDS = ("issue.label.add", "issue.label.remove")
 
 def within(rows: QuerySet[Row], repositories: Sequence[int]) -> QuerySet[Row]:
     """Adding zero keeps SQLite on the index that gives the order; it would otherwise sort a whole repository."""
-    return rows.alias(owner=F("repository_id") + 0).filter(owner__in=repositories)
+    return rows.filter(In(F("repository_id") + 0, repositories))
 
 
 def whole_number(text: str | None) -> int:
@@ -190,7 +191,7 @@ class Queue:
         pending = Card.objects.filter(review__in=[entry.review.pk for entry in entries], state=CardState.PENDING)
         for card in pending.only("review", "kind", "payload", "references"):
             cards[card.review_id].append(card)
-        numbers = [entry.review.number for entry in entries]
+        numbers = [entry.review.number for entry in entries if entry.review.number]
         rulings = Ruling.objects.filter(repository__in=self.chosen, number__in=numbers, current=True)
         verdicts = {row[:2]: row[2] for row in rulings.values_list("repository", "number", "verdict")}
         for entry in entries:

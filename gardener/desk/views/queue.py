@@ -50,8 +50,8 @@ def _opened(request: HttpRequest, page: ReviewPage) -> HttpResponse:
 @require_safe
 def queue_show(request: HttpRequest) -> HttpResponse:
     queue = _queue(request)
-    first = queue.entries[0] if queue.entries else None
-    return _whole(request, queue, first and _review_page(request, first.repository, first.review), opened=False)
+    first = next((_review_page(request, entry.repository, entry.review) for entry in queue.entries), None)
+    return _whole(request, queue, first, opened=False)
 
 
 @require_safe

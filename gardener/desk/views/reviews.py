@@ -1,6 +1,7 @@
 """What a maintainer can do to a review besides deciding its cards."""
 
 import re
+from collections.abc import Mapping
 from datetime import timedelta
 
 from django.http import HttpRequest
@@ -70,7 +71,7 @@ def check(request: HttpRequest, repository: int) -> Answer:
     return Answer("Your check will appear here as a card.")
 
 
-def _own(request: HttpRequest, issue: Issue, kind: str, *payloads: dict[str, object]) -> Answer:
+def _own(request: HttpRequest, issue: Issue, kind: str, *payloads: Mapping[str, object]) -> Answer:
     """A maintainer's own effects go out like any others: as cards, held so that they can be undone."""
     review, author = review_for(issue.repository, issue), user_of(request).get_username()
     subject = {"pull_number" if kind.startswith("pull_request.") else "issue_number": issue.number}
@@ -109,4 +110,4 @@ def close(request: HttpRequest, repository: int) -> Answer:
     if reason == "duplicate" and not original:
         raise GardenerError("Give the number of the issue that this duplicates.")
     payload = {"reason": reason, "duplicate_of": original if reason == "duplicate" else None}
-    return _own(request, issue, "issue.close", dict(payload))
+    return _own(request, issue, "issue.close", payload)

@@ -2,7 +2,7 @@
 import { partsRemember, partsUpdate } from "../parts.js";
 import { fragment } from "../request.js";
 import { draftsRestore } from "./drafts.js";
-import { select } from "./list.js";
+import { neighbour, select } from "./list.js";
 import { cardsHold, notice, pendingCards } from "./reading.js";
 
 const desk = document.querySelector(".desk");
@@ -11,6 +11,7 @@ export const review = () => document.getElementById("review");
 let generation = 0;
 let opening = null;
 let changedWhileOpening = false;
+let ahead = null;
 
 /** Whether the review on screen is about to be replaced, so that keys must not act on it. */
 export const moving = () => opening !== null;
@@ -19,6 +20,13 @@ function settle(arrived = false) {
   partsRemember(review());
   draftsRestore(review());
   cardsHold(pendingCards(), { arrived });
+  setTimeout(readAhead, 150);
+}
+
+/** Fetch the next review early. It is shown at once, and brought up to date straight afterwards. */
+async function readAhead() {
+  const path = neighbour(1)?.querySelector("a").pathname;
+  if (path && !moving()) ahead = await fragment(path).then((page) => ({ path, page }), () => null);
 }
 
 function reveal() {
@@ -37,7 +45,10 @@ export async function reviewOpen(path, { entry = null, quietly = false, arrived 
     if (path === review().dataset.url) {
       changedWhileOpening = true;
     } else {
-      const fresh = (await fragment(path)).getElementById("review");
+      const early = ahead?.path === path ? ahead.page : null;
+      ahead = null;
+      changedWhileOpening ||= Boolean(early);
+      const fresh = (early ?? (await fragment(path))).getElementById("review");
       if (mine !== generation) return;
       review().replaceWith(fresh);
       window.htmx.process(fresh);
