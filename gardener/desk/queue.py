@@ -203,7 +203,7 @@ class Queue:
 
     def _clustered(self, entries: list[Entry]) -> list[Entry]:
         """The issues of one cluster come together, where the first of them stood."""
-        numbers = [entry.review.number for entry in entries]
+        numbers = [entry.review.number for entry in entries if entry.review.number]
         edges = DuplicateEdge.objects.filter(repository__in=self.chosen, number__in=numbers, same=True)
         roots = {row[:2]: row[2] for row in edges.values_list("repository", "number", "original")}
         clusters = defaultdict(list)

@@ -8,7 +8,7 @@ from gardener.accounts.access import has_role, owned_or_404, repositories_for, u
 from gardener.desk.faces import faces_of
 from gardener.desk.feeds import MOST_STEPS
 from gardener.desk.queue import whole_number, within
-from gardener.runs.models import Run, RunState
+from gardener.runs.models import Run, RunState, Step
 from gardener.runs.services import run_again, run_stop
 from memory.errors import GardenerError
 from memory.models import Role
@@ -38,9 +38,12 @@ def run_list(request: HttpRequest) -> HttpResponse:
 def run_show(request: HttpRequest, run: int) -> HttpResponse:
     row = owned_or_404(request, Run.objects.select_related("repository"), run)
     children = row.children.filter(repository__in=repositories_for(request.user))  # A loop's are in other repositories.
+    # A redraft's card takes the old one's place in the run that first proposed it, so steps are asked too.
+    proposed = row.steps.filter(kind=Step.Kind.CARD).exclude(card=None)
+    cards = {*row.cards.values_list("card", flat=True), *proposed.values_list("card", flat=True)}
     context = {
         "run": row,
-        "faces": faces_of(Card.objects.filter(proposal__run=row).select_related("review")),
+        "faces": faces_of(Card.objects.filter(pk__in=cards).select_related("review")),
         "children": list(children.select_related("repository").defer("memo", "params").order_by("id")[:PAGE]),
         "can_decide": has_role(request.user, row.repository, Role.APPROVER),
         # A live update wants only the results; further steps come over the websocket.
