@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from approvals.effects.base import Basis, Effect, Number, Outputs, Part
-from approvals.sandbox.check import Author, Check, Expectation
+from approvals.sandbox.check import ANY_ERROR, Author, Check, Expectation
 from approvals.sandbox.environment import Environment
 from approvals.sandbox.job import MB
 from approvals.sandbox.plan import BISECT_STEPS, EXTRA_SECONDS, Plan
@@ -113,7 +113,9 @@ class Bash(Effect):
             title = "Set-up command" if self.purpose == "setup" else AUTHORS[self.author]
             parts.append(Part(title, self.script, "script", LEXERS[self.language]))
         if check := self.check:
-            parts.append(Part("Reported", str(check.symptom) or "Something other than the expected output"))
+            reported = "Any exception" if check.symptom == ANY_ERROR else str(check.symptom)
+            title = "Reported, from the last statement" if check.last_only else "Reported"
+            parts.append(Part(title, reported or "Something other than the expected output"))
             parts.append(Part("Expected", check.expectation))
         if self.patch:
             parts.append(Part("On top of these changes", self.patch, "diff"))
@@ -132,6 +134,8 @@ class Bash(Effect):
             said += [f"If it fails, on {', '.join(one.tag for one in plan.older)}, until one passes."] * bool(
                 plan.older
             )
+            if plan.suspects and not plan.reported:
+                said.append("If it passes, on the same releases, until one fails.")
             if plan.reported or plan.older:
                 said.append(f"Where two differ, on up to {BISECT_STEPS} commits between them, to bisect.")
             said.append(f"None of these starts after {EXTRA_SECONDS // 60} minutes.")

@@ -33,6 +33,10 @@ class Symptom(BaseModel):
         return "a failed assertion" if self.kind == "assertion" else self.text
 
 
+# For a report that says "it crashes" and names no error.
+ANY_ERROR = Symptom(kind="exception", exception="Exception")
+
+
 class Expectation(BaseModel):
     """Everything about a check but its script."""
 
@@ -42,6 +46,7 @@ class Expectation(BaseModel):
     symptom: Symptom
     expected: str = Field("", max_length=1000, description="The behaviour without the bug, in a sentence.")
     expected_output: str = Field("", max_length=4000, description="What the script prints without the bug, if known.")
+    last_only: bool = Field(False, description="Only the output of the script's last statement is compared.")
     version: str = Field("", max_length=100, description="The version of this project that the report names.")
     platform: str = Field("", max_length=100, description="The operating system that the report names.")
 

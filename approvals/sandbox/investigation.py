@@ -2,14 +2,20 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from approvals.sandbox.check import Verdict
 from approvals.sandbox.job import Watcher
 from approvals.sandbox.plan import BISECT_STEPS, EXTRA_SECONDS, Plan
+from approvals.sandbox.verdict import Finding
 from approvals.sandbox.workshop import Attempt
 from memory.tracker.checkout import Checkout
+
+
+def _given_it_can_fail(finding: Finding) -> Verdict:
+    """Once some run has shown the symptom on this machine, a run without it is a pass."""
+    return "not_reproduced" if finding.absent else finding.verdict
 
 
 @dataclass
@@ -23,35 +29,39 @@ class Investigation:
     def carry_out(self, revision: str, plan: Plan) -> tuple[Attempt, dict[str, Any]]:
         """The attempt that the verdict rests on, and what the others add to its evidence."""
         first = self.attempt(revision, self.watcher)
-        if first.finding.verdict == "inconclusive" or not plan:
+        if _given_it_can_fail(first.finding) == "inconclusive" or not plan:
             return first, {}
         self.deadline = time.monotonic() + EXTRA_SECONDS
         attempts = [first, *(self.attempt(revision, self.watcher.quiet()) for _ in range(plan.repeats) if self._may())]
         failing = [one for one in attempts if one.finding.verdict == "reproduced"]
-        flaky = bool(failing) and any(one.finding.verdict == "not_reproduced" for one in attempts)
+        flaky = bool(failing) and any(_given_it_can_fail(one.finding) == "not_reproduced" for one in attempts)
         facts: dict[str, Any] = {"repeats": {"reproduced": len(failing), "of": len(attempts)}, "flaky": flaky}
         self.watcher.write(f"\n— The symptom appeared in {len(failing)} of {len(attempts)} runs.\n")
         if not flaky:
             facts |= self._history(revision, plan) if failing else self._fix(revision, plan)
-        return (failing or attempts)[0], {**facts, "runs": self.runs}
+        if first.finding.absent and "fixed_since" in facts:
+            reason = f"The symptom appears here on {facts['fixed_since']}, and not on this revision."
+            first = replace(first, finding=replace(first.finding, verdict="not_reproduced", reason=reason))
+        return failing[0] if failing else first, {**facts, "runs": self.runs}
 
     def _may(self) -> bool:
         return time.monotonic() < self.deadline and not self.watcher.cancel.is_set()
 
-    def _try(self, revision: str, tag: str = "") -> Verdict:
+    def _try(self, revision: str, tag: str = "", *, can_fail: bool = True) -> Verdict:
         if not self._may():
             return "inconclusive"
         finding = self.attempt(revision, self.watcher.quiet()).finding
-        self.runs.append({"revision": revision, "tag": tag, "verdict": finding.verdict})
-        why = f" ({finding.reason})" if finding.verdict == "inconclusive" else ""
-        self.watcher.write(f"— {tag or revision[:10]}: {finding.verdict.replace('_', ' ')}{why}\n")
-        return finding.verdict
+        verdict = _given_it_can_fail(finding) if can_fail else finding.verdict
+        self.runs.append({"revision": revision, "tag": tag, "verdict": verdict})
+        why = f" ({finding.reason})" if verdict == "inconclusive" else ""
+        self.watcher.write(f"— {tag or revision[:10]}: {verdict.replace('_', ' ')}{why}\n")
+        return verdict
 
     def _fix(self, head: str, plan: Plan) -> dict[str, Any]:
-        reported = plan.reported
-        if not reported or self._try(reported.revision, reported.tag) != "reproduced":
-            return {}
-        return {"fixed_since": reported.tag, "fixed_by": self._bisect(reported.revision, head, "not_reproduced")}
+        for release in plan.suspects:
+            if self._try(release.revision, release.tag, can_fail=False) == "reproduced":
+                return {"fixed_since": release.tag, "fixed_by": self._bisect(release.revision, head, "not_reproduced")}
+        return {}
 
     def _history(self, bad: str, plan: Plan) -> dict[str, Any]:
         for release in filter(None, [plan.reported, *plan.older]):

@@ -1,12 +1,15 @@
 """Whether an output or an exception is the one that a report describes."""
 
+import ast
 import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from approvals.sandbox.check import Symptom
+from approvals.sandbox.check import ANY_ERROR, Symptom
 
 ALIASES = {"IOError": "OSError", "EnvironmentError": "OSError", "WindowsError": "OSError"}
+# What an example meets when it is cut off from the reporter's files, network or terminal.
+SURROUNDINGS = re.compile(r"(OS|Import|FileNotFound|Permission|URL|HTTP|EOF|Connect\w*|Timeout)Error|gaierror")
 # These differ from one machine to the next.
 VARIABLE = re.compile(r"0x[0-9a-fA-F]+|(?<![\w/\\])(?:[A-Za-z]:)?(?:[/\\]+[\w.@-]+){2,}")
 SYSTEMS = {
@@ -23,7 +26,7 @@ def lines_exact(text: str) -> list[str]:
 
 def lines_loose(text: str) -> list[str]:
     """Without what people change as they paste: blank lines, spacing and the style of quotes."""
-    tidied = (" ".join(line.replace('"', "'").split()) for line in set(text.splitlines()))
+    tidied = (" ".join(line.replace('"', "'").split()) for line in text.splitlines())
     return [re.sub(r"^'(.*)'$|(?<=[\[{(,:]) | (?=[\]})])", r"\1", line) for line in tidied if line]
 
 
@@ -45,6 +48,24 @@ def shows(output: str, wanted: str, lines: Lines = lines_loose) -> bool:
     )
 
 
+def plainly_differs(output: str, wanted: str) -> bool:
+    """Whether these are two values, rather than one value written in two ways or a description of it."""
+    output, wanted = output.strip(), wanted.strip()
+    if re.search(r"\.\.\.|…|\bat 0x|^Promise ", output + wanted):
+        return False
+    try:
+        have, want = ast.literal_eval(output), ast.literal_eval(wanted)
+        if type(have) is type(want):
+            return bool(have != want)
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        if re.fullmatch(r"(?!(?:True|False|None|true|false|null)$)[A-Za-z_.]+", wanted):
+            return False  # such as "list" or "success"
+    have, want = (
+        " ".join(["", *re.findall(r"\w+", text.replace("\\n", " ").lower()), ""]) for text in (output, wanted)
+    )
+    return have not in want and want not in have
+
+
 def type_name(name: str) -> str:
     short = name.partition(" [")[0].rpartition(".")[2]
     return ALIASES.get(short, short)
@@ -58,6 +79,8 @@ def message_tidy(text: str) -> str:
 
 def error_matches(symptom: Symptom, type_: str, message: str) -> bool:
     """A report may cut a message short, but one with other words in it is about another error."""
+    if symptom == ANY_ERROR:
+        return not (SURROUNDINGS.fullmatch(type_name(type_)) or re.match(r"E[A-Z]+:", message))
     if symptom.exception and type_name(symptom.exception) != type_name(type_):
         return False
     # Where the stack ran out, and so the rest of this message, depends on the interpreter.

@@ -33,6 +33,8 @@ class Plan(BaseModel):
     reported: Release | None = None
     # Newest first, to find one that passes.
     older: tuple[Release, ...] = ()
+    # The report is about the card's revision itself, so an older release that fails explains nothing.
+    current: bool = False
 
     @classmethod
     def of(cls, checkout: Checkout, revision: str, version: str) -> Self:
@@ -46,7 +48,12 @@ class Plan(BaseModel):
         tags = [tag for tag in merged.split() if _version(tag) and tag != named]
         # Ever longer strides reach far back in a few runs.
         older = filter(None, (release(tags[at]) for at in (0, 1, 3, 7) if at < len(tags)))
-        return cls(repeats=4, reported=reported, older=tuple(older))
+        return cls(repeats=4, reported=reported, older=tuple(older), current=bool(named and not reported))
+
+    @property
+    def suspects(self) -> tuple[Release, ...]:
+        """Where a symptom that the card's revision lacks may have been seen."""
+        return (self.reported,) if self.reported else () if self.current else self.older
 
     def __bool__(self) -> bool:
         return bool(self.repeats or self.reported or self.older)

@@ -74,6 +74,12 @@ class Trace(BaseModel):
                     touched.difference_update(one.binds)
         return found
 
+    def closing_prints(self) -> list[Print]:
+        """Without what earlier top-level statements printed."""
+        earlier = [index for index, one in enumerate(self.statements) if one.top][:-1]
+        start = max((at + 1 for at, one in enumerate(self.prints) if one.statement in earlier), default=0)
+        return self.prints[start:]
+
     def kind(self, index: int | None) -> str:
         return self.statements[index].kind if index is not None and 0 <= index < len(self.statements) else ""
 

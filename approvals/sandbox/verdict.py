@@ -1,14 +1,18 @@
 """The verdict, derived from what a check did. No model has a say in it."""
 
+import re
 from dataclasses import dataclass, replace
 
 from approvals.sandbox import matching
-from approvals.sandbox.check import Check, Verdict
+from approvals.sandbox.check import ANY_ERROR, Check, Verdict
 from approvals.sandbox.job import Finished
 from approvals.sandbox.trace import Error, Trace
 
 OWN_DOING = "The script produces the symptom itself; it does not come from the repository's code."
 NOT_CALLED = "The script never called the repository's code."
+
+# Raised on purpose, but to say that the library itself went wrong.
+INTERNAL = re.compile(r"(?i)^AssertionError|unreachable|internal error|(never|not|n't) (happen|occur)|please report")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class Finding:
     deliberate: bool = False
     # A module that could not be imported.
     missing: str = ""
+    # Inconclusive, but the symptom did not appear. That is a pass if another revision shows it here.
+    absent: bool = False
 
 
 def _unsure(reason: str, observed: str = "", missing: str = "") -> Finding:
@@ -37,7 +43,7 @@ def verdict_derive(check: Check, finished: Finished, trace: Trace | None, *, use
     else:
         found = _unsure(f"The interpreter ended with status {finished.exit_status} and left no trace of what ran.")
     if found.verdict == "not_reproduced" and (other := matching.platform_other(check.platform)):
-        found = _unsure(f"The check passed on Linux, but the report is about {other}.")
+        found = Finding("inconclusive", f"The check passed on Linux, but the report is about {other}.", absent=True)
     return replace(found, observed=(found.observed or finished.output.strip())[-1000:].replace("\0", ""))
 
 
@@ -49,6 +55,9 @@ def _by_trace(check: Check, finished: Finished, trace: Trace) -> Finding:
         return _unsure("The example has a syntax error.", str(last))
     if not trace.calls:
         return _unsure(f"{NOT_CALLED} It ended with {last.type[:100]}." if last else NOT_CALLED, str(last or ""))
+    if check.last_only:
+        trace = trace.model_copy(update={"prints": trace.closing_prints()})
+        finished = replace(finished, output="".join(printed.text for printed in trace.prints))
     errors = [*filter(None, [last]), *trace.errors]
     if found := (
         _output_appears(check, finished, trace)
@@ -81,8 +90,10 @@ def _error_appears(check: Check, trace: Trace, errors: list[Error]) -> Finding |
             and matching.error_matches(symptom, error.type, error.message)
         ):
             if error.through and not _handed_in(error, trace):
-                reason = f"The reported exception came through {error.through[:200]}."
-                return Finding("reproduced", reason, str(error), error.through[:200], error.deliberate)
+                what = error.type[:100] if symptom == ANY_ERROR else "The reported exception"
+                reason = f"{what} came through {error.through[:200]}."
+                deliberate = error.deliberate and not INTERNAL.search(str(error))
+                return Finding("reproduced", reason, str(error), error.through[:200], deliberate)
             own = error
     return _unsure(OWN_DOING, str(own)) if own else None
 
@@ -139,10 +150,22 @@ def _expected_appears(check: Check, finished: Finished, trace: Trace) -> Finding
     if right.strip() or symptom.kind == "output":
         lines = matching.lines_telling(symptom.text, right)
         if not matching.shows(finished.output, right, lines):
-            return _unsure("Neither the reported symptom nor the expected output appeared.")
+            return _other_output(check, finished, trace)
         if not _from_repository(right, trace, lines):
             return _unsure("The script prints the expected output itself.")
     return Finding("not_reproduced", "The repository's code was called, and the check ran to its end as expected.")
+
+
+def _other_output(check: Check, finished: Finished, trace: Trace) -> Finding:
+    """Many reports give just one of the two outputs."""
+    wrong, right, output = check.symptom.text.strip(), check.expected_output.strip(), finished.output
+    if check.symptom.kind == "output" and not right:
+        reason = "The reported output did not appear, and the report does not say which would be right."
+        return Finding("inconclusive", reason, absent=True)
+    one_value = check.symptom.kind == "output" and len(trace.prints) == 1 and not wrong
+    if one_value and matching.plainly_differs(output, right) and _from_repository(output, trace, matching.lines_loose):
+        return Finding("reproduced", "The repository's code was called and gave another output than the expected one.")
+    return _unsure("Neither the reported symptom nor the expected output appeared.")
 
 
 def _by_output(check: Check, finished: Finished) -> Finding:

@@ -19,8 +19,8 @@ def grown(history, story, tags):
     return made, [made.commit({"lib.py": SOURCES[letter]}, tag=tags.get(at)) for at, letter in enumerate(story)]
 
 
-def investigate(made, sandbox, version):
-    attempt = partial(Workshop(made.checkout, sandbox).check, CHECK)
+def investigate(made, sandbox, version, check=CHECK):
+    attempt = partial(Workshop(made.checkout, sandbox).check, check)
     plan = Plan.of(made.checkout, made.head, version)
     return Investigation(made.checkout, attempt, Watcher()).carry_out(made.head, plan)
 
@@ -55,6 +55,19 @@ def test_already_fixed_is_not_cannot_reproduce(history, bubblewrap):
         commits[4],
     )
     assert "fixed_since" not in investigate(made, bubblewrap, "1.0")[1]
+
+
+ELSEWHERE = CHECK.model_copy(update={"platform": "windows"})
+WRONG_ONLY = Check(language="python", script="import lib\nlib.f()", symptom=Symptom(kind="output", text="2"))
+
+
+@pytest.mark.parametrize("check", [ELSEWHERE, WRONG_ONLY], ids=["another platform", "no expected output"])
+def test_a_doubtful_pass_is_settled_only_by_a_release_that_fails_here(history, bubblewrap, check):
+    made, commits = grown(history, ".x..", {0: "v1.0", 1: "v2.0", 3: "v3.0"})
+    attempt, facts = investigate(made, bubblewrap, "", check)
+    assert (attempt.finding.verdict, facts["fixed_since"], facts["fixed_by"]) == ("not_reproduced", "v2.0", commits[2])
+    for passing in ("1.0", "3.0"):
+        assert investigate(made, bubblewrap, passing, check)[0].finding.verdict == "inconclusive"
 
 
 def test_a_flaky_symptom_is_reproduced_and_not_bisected(history, bubblewrap):

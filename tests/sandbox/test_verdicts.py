@@ -2,7 +2,7 @@
 
 import pytest
 
-from approvals.sandbox.check import Check, Symptom
+from approvals.sandbox.check import ANY_ERROR, Check, Symptom
 from approvals.sandbox.job import MB, Limits, Watcher
 from approvals.sandbox.workshop import Workshop
 
@@ -26,6 +26,13 @@ def lazy():
 def forever(n): return forever(n + 1)
 class Box:
     def __repr__(self): return '7.2 Bytes'
+def read(path): return open(path).read()
+def again():
+    try: first([])
+    except IndexError as error:
+        raise error
+def lost():
+    raise RuntimeError("this should never happen")
 loaded = fine()
 """
 NODE = """
@@ -40,6 +47,7 @@ exports.loaded = exports.fine();
 FILES = {
     "src/lib/__init__.py": PYTHON,
     "src/lib/broken.py": "def f(): return [][0]\nf()",
+    "src/own_version/__init__.py": "from importlib.metadata import version\nv = version('own-version')\ndef f(): [][0]",
     "package.json": '{"name": "@acme/lib", "main": "index.js"}',
     "index.js": NODE,
     "modern.mjs": "export const first = (items) => items[0].name;\nexport const fine = () => 1;\nfine();",
@@ -104,6 +112,24 @@ PYTHON_CASES = [
     ("print(lib.same('a b'))", output("a  b", "a b"), NO),
     ("lib.size(7)", BYTES, NO),
     ("lib.size(17.2)", BYTES, "Neither"),
+    ("print('x')\nprint(lib.same('a\\nb\\nb\\nc'))", output("a\nb\nb\nc", "a\nb\nc"), YES),
+    ("print(lib.same('a\\nb\\nc\\nd'))", output("d\nc\nb\na", "a\nb\nc\nd"), NO),
+    ("lib.size(7)\nlib.size(7.2)", {**BYTES, "last_only": True}, YES),
+    ("lib.size(7.2)\nlib.size(7)", {**BYTES, "last_only": True}, NO),
+    ("lib.size(7)", output("7.2 Bytes", ""), "which would be right"),
+    ("lib.size(7.2)", output("", "7 Bytes"), YES),
+    ("lib.same([[1], []])", output("", "[[1]]"), YES),
+    ("lib.size(7)", output("", "7 Bytes"), NO),
+    ("lib.same(4.0)", output("", "4"), "Neither"),
+    ("lib.same((1, 2))", output("", "[1, 2]"), "Neither"),
+    ("lib.same([1])", output("", "list"), "Neither"),
+    ("lib.pairs()\nlib.fine()", output("", "[2]"), "Neither"),
+    ("lib.fine() and None\nprint(3)", output("", "4"), "Neither"),
+    ("lib.first([])", {"symptom": ANY_ERROR}, YES),
+    ("lib.first([1])", {"symptom": ANY_ERROR}, NO),
+    ("lib.read('mine.csv')", {"symptom": ANY_ERROR}, OTHER),
+    ("lib.fine()\nlib.first()", {"symptom": ANY_ERROR}, ITSELF),
+    ("import own_version\nown_version.f()", INDEX, YES),
     ("lib.size(7), lib.fine()\nlib.size(7.2)\nlib.size(7)", BYTES, "Both"),
     ("lib.fine(); print('7.2 Bytes')", BYTES, ITSELF),
     ("lib.fine()\nprint(7.2, 'By' + 'tes')", BYTES, ITSELF),
@@ -186,6 +212,12 @@ def test_verdict(library, bubblewrap, language, script, fields, outcome):
     assert done.finding.verdict == (outcome if outcome in (YES, NO) else "inconclusive"), (done.finding, done.finished)
     assert outcome in (YES, NO) or outcome in done.finding.reason, done.finished
     assert language != "shell" or outcome not in (YES, NO) or "by output only" in done.finding.reason
+
+
+@pytest.mark.parametrize(("call", "deliberate"), [("strict(1)", True), ("again()", False), ("lost()", False)])
+def test_only_a_refusal_is_deliberate(library, bubblewrap, call, deliberate):
+    found = attempt(library, bubblewrap, f"lib.{call}", {"symptom": ANY_ERROR}).finding
+    assert (found.verdict, found.deliberate) == (YES, deliberate)
 
 
 PAST_A_CAP = {

@@ -5,7 +5,7 @@ This runs inside the sandbox on the repository's interpreter, so it keeps to Pyt
 
 from __future__ import annotations
 
-# ruff: noqa: PTH116, PTH123
+# ruff: noqa: PTH112, PTH113, PTH116, PTH123
 import ast
 import io
 import json
@@ -163,6 +163,7 @@ class Tracer:
         main.__dict__["__echo__"] = sys.displayhook
         sys.stdout, sys.stderr = self.listen(sys.stdout), self.listen(sys.stderr)
         self.watch_extensions()
+        sys.meta_path.append(OwnMetadata())
         try:
             with open(SCRIPT, "rb") as source:
                 code = compile(self.outline.read(ast.parse(source.read(), SCRIPT)), SCRIPT, "exec", dont_inherit=True)
@@ -184,8 +185,30 @@ class Tracer:
 def raises(filename: str, line: int) -> bool:
     import linecache
 
+    # `raise error` only passes on what was caught.
     words = linecache.getline(filename, line).split()
-    return words[:1] == ["raise"] and len(words) > 1
+    return words[:1] == ["raise"] and len(words) > 1 and not (words[1].isidentifier() and words[1].islower())
+
+
+class OwnMetadata:
+    """Lets a package that was never installed ask importlib.metadata for its version. A real record comes first."""
+
+    def find_spec(self, *arguments: Any) -> None:
+        return None
+
+    def find_distributions(self, context: Any = None) -> list[Any]:
+        name = getattr(context, "name", None) or ""
+        places = (ROOT + folder + name.replace("-", "_").lower() for folder in ("", "src/", "lib/"))
+        if not (name and any(os.path.isdir(place) or os.path.isfile(place + ".py") for place in places)):
+            return []
+        from importlib.metadata import PathDistribution
+        from pathlib import Path
+
+        class Own(PathDistribution):
+            def read_text(self, filename: Any) -> str | None:
+                return f"Name: {name}\nVersion: 0.0.0\n" if filename == "METADATA" else None
+
+        return [Own(Path(ROOT, f"{name}-0.0.0.dist-info"))]
 
 
 def message(error: BaseException) -> str:
