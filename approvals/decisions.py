@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from approvals.cards import card_draft, card_move, card_offer, card_replace, card_settle, effect_revise
+from approvals.cards import card_draft, card_move, card_offer, card_replace, card_settle, effect_revise, review_update
 from approvals.effects.base import Effect
-from approvals.models import IN_DOUBT, Attempt, Card, CardState, Decision, Review
+from approvals.models import CARD_FAILED, IN_DOUBT, Attempt, Card, CardState, Decision, Review
 from memory.db import storable, writing
 from memory.errors import GardenerError
 from memory.models import Role
@@ -38,14 +38,21 @@ def _record(card: Card, action: str, user: "User | None", note: str = "") -> Non
 def _expect(card: Card, *states: str) -> None:
     if card.state not in states:
         by = f" by {card.decided_by}" if card.state in (CardState.APPROVED, CardState.DENIED) else ""
-        raise AlreadyDecided(f"Card {card.pk} is {card.state}{by}. {card.reason}".strip())
+        instead = f" Card {latest.pk} took its place." if (latest := card.latest()) != card else ""
+        raise AlreadyDecided(f"Card {card.pk} is {card.state}{by}. {card.reason}{instead}".strip())
 
 
 def card_approve(*, card: Card, user: "User | None", hold: float = 0) -> Card:
-    """Approving again changes nothing. It can be undone for `hold` seconds."""
+    """It can be undone for `hold` seconds. Approving again only brings forward the next try of a card that waits."""
     with writing():
         card.refresh_from_db()
-        if card.state not in (CardState.APPROVED, CardState.APPLIED):
+        if card.state == CardState.APPROVED and card.reason:
+            Card.objects.filter(pk=card.pk).update(due_at=timezone.now())
+        elif card.retriable:
+            _decide(card, Decision.Action.APPROVE, CardState.APPROVED, user, hold)
+            if card.review.attention.startswith(CARD_FAILED):
+                review_update(card.review, attention="")
+        elif card.state not in (CardState.APPROVED, CardState.APPLIED):
             _expect(card, CardState.PENDING)
             _decide(card, Decision.Action.APPROVE, CardState.APPROVED, user, hold)
     return card
@@ -65,7 +72,8 @@ def card_deny(*, card: Card, user: "User | None", note: str = "", hold: float = 
 def _decide(card: Card, action: str, state: str, user: "User | None", hold: float, note: str = "") -> None:
     _record(card, action, user, note)
     now = timezone.now()
-    card_move(card, state, decided_by=_name(user), decided_at=now, note=note, due_at=now + timedelta(seconds=hold))
+    due_at = now + timedelta(seconds=hold)
+    card_move(card, state, decided_by=_name(user), decided_at=now, note=note, reason="", due_at=due_at)
 
 
 def card_undo(*, card: Card, user: "User | None") -> Card:

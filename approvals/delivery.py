@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from approvals.cards import card_move, card_offer_again, card_settle, review_update
 from approvals.effects.base import Effect, Outputs, binding
-from approvals.models import IN_DOUBT, OPEN_STATES, Attempt, Card, CardState
+from approvals.models import CARD_FAILED, IN_DOUBT, OPEN_STATES, WRITE_IN_DOUBT, Attempt, Card, CardState
 from approvals.references import effect_filled
 from approvals.sending import Sending
 from approvals.signals import card_sending
 from memory.errors import GardenerError
-from memory.tracker.errors import Gone, NoAnswer, RateLimited, ServerError, Unavailable
+from memory.tracker.errors import Gone, NoAccess, NoAnswer, RateLimited, ServerError, Unavailable
 
 logger = logging.getLogger(__name__)
 Outcome = Attempt.Outcome
@@ -41,6 +41,8 @@ def card_deliver(sending: Sending) -> datetime | None:
         return error.until
     except Unavailable as error:
         _later(card, f"Waiting for GitHub. {error}", _backed_off(card))
+    except NoAccess as error:  # The approval is kept for when the token or the name has been put right.
+        _later(card, f"Waiting for GitHub. {error}", max(_backed_off(card), timezone.now() + timedelta(minutes=1)))
     except (OperationalError, InterfaceError):
         raise  # Nothing can be recorded; the lease runs out and another look follows.
     except Exception as error:
@@ -89,6 +91,10 @@ def _still_holds(sending: Sending, effect: Effect) -> bool:
     except Gone as error:
         basis, needless = {}, str(error)
     if needless or binding(basis) != binding(card.basis):
+        if sibling := card.review.cards.filter(WRITE_IN_DOUBT).exclude(pk=card.pk).first():
+            after = max(sibling.due_at or timezone.now(), timezone.now()) + timedelta(milliseconds=200)
+            _later(card, f"Waiting for the result of card {sibling.pk}, which may be what changed.", after)
+            return False
         with card.fenced():
             if needless:
                 card_settle(card, CardState.WITHDRAWN, reason=needless)
@@ -171,4 +177,4 @@ def _give_up(card: Card, error: Exception) -> None:
     with card.fenced():
         card_settle(card, CardState.FAILED, reason=reason)
         if not command:  # A command's failure is reported by its run.
-            review_update(card.review, attention=f"An approved card failed: {reason}")
+            review_update(card.review, attention=f"{CARD_FAILED} {reason}")

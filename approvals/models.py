@@ -50,6 +50,7 @@ class CardState(models.TextChoices):
 
 
 OPEN_STATES = [CardState.PENDING, CardState.APPROVED, CardState.UNCONFIRMED]
+CARD_FAILED = "An approved card failed:"
 
 
 class Card(Leased):
@@ -114,6 +115,12 @@ class Card(Leased):
         """Nothing more will happen to it. A denial that can still be undone is not yet settled."""
         return self.state not in OPEN_STATES and self.due_at is None
 
+    @property
+    def retriable(self) -> bool:
+        """A write that failed and is known to have done nothing. Commands and plans have moved on without theirs."""
+        alone = self.kind != "bash" and not self.plan
+        return self.state == CardState.FAILED and alone and not self.attempts.filter(outcome__in=IN_DOUBT).exists()
+
     def latest(self) -> "Card":
         """This card, or the last of those that replaced it."""
         replacement = Card.objects.filter(replaces=self).first()
@@ -168,6 +175,8 @@ class Attempt(models.Model):
 
 
 IN_DOUBT = [Attempt.Outcome.UNKNOWN, Attempt.Outcome.ENDED]
+# Cards whose write may already show on GitHub, and must not be taken for somebody else's change.
+WRITE_IN_DOUBT = Q(state=CardState.APPROVED, attempts__outcome__in=IN_DOUBT) & ~Q(kind="bash")
 
 
 class Lane(Leased):

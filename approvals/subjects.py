@@ -48,6 +48,8 @@ def comment_key(issue: Issue, comment: Comment) -> str:
 def issue_basis(issue: Issue, *, comments: bool) -> dict[str, str]:
     """Never `updated_at`, labels, or comments by us or by bots: none of those changes what was approved."""
     basis = {f"#{issue.number} {name}": getattr(issue, name) for name in ("title", "body", "state")}
+    if comments and issue.locked:  # A maintainer's token can still write there.
+        basis[f"#{issue.number} conversation"] = "locked"
     if comments and issue.comment_count:
         people = issue.comments.filter(ours=False, by_bot=False)
         basis |= {comment_key(issue, comment): comment.body for comment in people}

@@ -1,10 +1,11 @@
 """Following the issue cache: telling our own comments from people's, and withdrawing cards that became needless."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.dispatch import receiver
 
-from approvals.models import Attempt, Card, CardState
+from approvals.models import WRITE_IN_DOUBT, Attempt, Card, CardState
 from approvals.sending import MARKER
 from memory.db import writing
 from memory.models import Comment, Issue, Repository
@@ -33,7 +34,8 @@ def issues_follow(repository: Repository, changes: list[IssueChange], **_: Any) 
         if "title" in change.before:
             with writing():
                 repository.reviews.filter(key=str(change.issue.number)).update(title=change.issue.title)
-    _needless_withdraw(repository, [change.issue for change in changes if not change.new])
+    closed = {change.issue.number for change in changes if change.before.get("state") == "open"}
+    _needless_withdraw(repository, [change.issue for change in changes if not change.new], closed)
 
 
 @receiver(comments_changed)
@@ -41,7 +43,7 @@ def comments_follow(issue: Issue, **_: Any) -> None:
     _needless_withdraw(issue.repository, [issue])
 
 
-def _needless_withdraw(repository: Repository, issues: list[Issue]) -> None:
+def _needless_withdraw(repository: Repository, issues: list[Issue], closed: Collection[int] = ()) -> None:
     """Pending cards only: the outbox asks the same of an approved card just before its write."""
     from approvals.cards import card_withdraw  # It loads pydantic, which commands that only read do without.
 
@@ -51,7 +53,11 @@ def _needless_withdraw(repository: Repository, issues: list[Issue]) -> None:
         issue = by_key[card.review.key]
         if issue.gone:
             reason = "The issue was transferred or deleted."
+        elif card.references or card.review.cards.filter(WRITE_IN_DOUBT).exists():
+            continue
+        elif card.kind == "bash" and issue.number in closed:
+            reason = "It was closed on GitHub."
         else:
-            reason = "" if card.references else card.effect.needless(issue, card.basis)
+            reason = card.effect.needless(issue, card.basis)
         if reason:
             card_withdraw(card, reason=reason)

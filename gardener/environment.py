@@ -43,7 +43,7 @@ def database_configure(env: Environment, home: Path) -> dict[str, Any]:
     database: dict[str, Any] = env.db_url_config(url)
     # Writers take turns, so one that is frozen in the middle of its turn has to be cut off.
     ours = {"connect_timeout": 5, "options": "-c idle_in_transaction_session_timeout=10s"}
-    return database | {"OPTIONS": ours | database.get("OPTIONS", {})}
+    return database | {"ENGINE": "memory.postgres", "OPTIONS": ours | database.get("OPTIONS", {})}
 
 
 def sqlite_at(path: Path) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 import logging
+import threading
 
 from django.conf import settings
+from django.db import connection
 
 from gardener.runs.context import Context
 from gardener.runs.registry import chore, handles
@@ -10,6 +12,9 @@ from memory.models import Repository
 from memory.tracker.sync import repository_sync
 
 logger = logging.getLogger(__name__)
+PATIENCE_SECONDS = 3
+
+_polls: dict[int, threading.Thread] = {}
 
 
 @handles("index")
@@ -35,8 +40,20 @@ def schedules() -> None:
 
 @chore(seconds=settings.POLL_SECONDS)
 def poll() -> None:
+    """Each repository in a thread of its own. A slow one is left to finish, and passed over until it has."""
     for repository in Repository.objects.filter(synced_at__isnull=False):
-        try:
-            repository_sync(repository)
-        except GardenerError as error:
-            logger.warning("Could not sync %s: %s", repository, error)
+        if not ((earlier := _polls.get(repository.pk)) and earlier.is_alive()):
+            _polls[repository.pk] = thread = threading.Thread(target=_poll_one, args=[repository], daemon=True)
+            thread.start()
+            thread.join(PATIENCE_SECONDS)
+
+
+def _poll_one(repository: Repository) -> None:
+    try:
+        repository_sync(repository)
+    except GardenerError as error:
+        logger.warning("Could not sync %s: %s", repository, error)
+    except Exception:
+        logger.exception("Could not sync %s", repository)
+    finally:
+        connection.close()

@@ -9,6 +9,7 @@ from memory.errors import GardenerError
 from memory.tracker.checkout import Checkout, GitError
 
 MOST_LINES = 200
+SEARCH_SECONDS = 10  # A back-reference or nested counts can take hours.
 
 
 class ListFiles(BaseModel):
@@ -57,9 +58,10 @@ def file_read(checkout: Checkout, tree: str, path: str, first_line: int = 1) -> 
 def files_search(checkout: Checkout, tree: str, pattern: str, folder: str = "") -> str:
     folders = [folder] if (folder := _inside(folder)) else []
     try:
-        found = checkout.text("grep", "-nIE", "-e", pattern.replace("\0", ""), tree, "--", *folders, ok=(0, 1))
-    except GitError:
-        raise GardenerError("That is not a valid extended regular expression.") from None
+        search = ["grep", "-nIE", "-e", pattern.replace("\0", ""), tree, "--", *folders]
+        found = checkout.git(*search, ok=(0, 1), seconds=SEARCH_SECONDS).decode(errors="replace")
+    except GitError as error:
+        raise GardenerError(f"Give a simpler extended regular expression, or a folder. {error}") from None
     return _limited([line.removeprefix(f"{tree}:") for line in found.splitlines()], "narrow it") or "No match."
 
 

@@ -35,7 +35,16 @@ REPRODUCED = {"critical": 80, "high": 70, "medium": 60, "low": 50, "": 50}
 
 
 def triage_run(ctx: Context) -> str:
-    issue = _issue_read(ctx)
+    try:
+        return _triage(ctx)
+    except Gone as error:
+        ctx.skip(str(error))
+
+
+def _triage(ctx: Context) -> str:
+    issue = issue_with_comments(ctx.github, ctx.run.number or 0)
+    if issue.is_pull:
+        ctx.skip(f"#{issue.number} is a pull request.")
     begun = Triage.objects.filter(run=ctx.run).first()
     case = Case(ctx, issue, begun) if begun else _case_open(ctx, issue)
     triage = case.triage
@@ -51,16 +60,6 @@ def triage_run(ctx: Context) -> str:
         cards_offer(case, drafts)
         _save(triage)
     return _summary(triage)
-
-
-def _issue_read(ctx: Context) -> Issue:
-    try:
-        issue = issue_with_comments(ctx.github, ctx.run.number or 0)
-    except Gone as error:
-        ctx.skip(str(error))
-    if issue.is_pull:
-        ctx.skip(f"#{issue.number} is a pull request.")
-    return issue
 
 
 def _case_open(ctx: Context, issue: Issue) -> Case:
@@ -172,6 +171,9 @@ def _original_claim(case: Case) -> int | None:
 def _quiet_reason(case: Case) -> str:
     if case.triage.flag:
         return "It is flagged privately."
+    written = fingerprint_of(case.issue) != case.triage.fingerprint
+    if written and (case.flag or case.example_hash != case.triage.example_hash):
+        return "The report changed while its script waited. The next sweep reads it again."
     return "" if case.issue.state == "open" else "The issue is closed."
 
 

@@ -1,5 +1,6 @@
 """Turning GitHub's issues and comments into cached rows, and saying what changed."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,6 +12,7 @@ from memory.db import storable, writing
 from memory.models import Comment, Issue, Repository
 from memory.tracker.client import Reader
 from memory.tracker.errors import Gone, NotFound
+from memory.tracker.identity import repository_read
 from memory.tracker.people import MAINTAINER_ASSOCIATIONS, is_maintainer
 
 # After the commit, with `repository` and `changes`: a list of IssueChange.
@@ -102,11 +104,12 @@ def issue_refresh(github: Reader, number: int) -> Issue:
     try:
         item = github.get(f"{repository.path}/issues/{number}")
     except (Gone, NotFound) as error:
-        # Lost access, a renamed repository and a retired API version look the same, and are not the issue's doing.
-        github.get(repository.path)
+        repository_read(github)
         if not issue_forget(repository, number):
             raise NotFound(f"{repository} has no issue #{number}.", error.status) from None
         raise Gone(f"#{number} was transferred or deleted.", error.status) from None
+    if not repository.issues.filter(number=number, github_id=item["id"]).exists():
+        repository_read(github)  # Another repository may have taken the name.
     issues_store(repository, [item])
     return comments_refresh(github, repository.issues.get(number=number))
 
@@ -123,9 +126,10 @@ def issue_forget(repository: Repository, number: int) -> bool:
 def issue_with_comments(github: Reader, number: int) -> Issue:
     """The cached issue, asking GitHub only for what the last sync left unread."""
     issue = github.repository.issues.filter(number=number, gone=False).first()
-    if issue is None:
-        return issue_refresh(github, number)
-    return comments_refresh(github, issue) if issue.comments_stale else issue
+    if issue:
+        with suppress(Gone, NotFound):
+            return comments_refresh(github, issue) if issue.comments_stale else issue
+    return issue_refresh(github, number)
 
 
 def comments_refresh(github: Reader, issue: Issue) -> Issue:
@@ -161,7 +165,9 @@ def _comment_new(github: Reader, issue: Issue, item: dict[str, Any]) -> Comment:
 def labels_removed(github: Reader, issue: Issue) -> set[str]:
     """Labels that were taken off this issue, including while Gardener was not looking."""
     removed = set(issue.removed_labels)
-    if issue.updated_at > issue.created_at:
+    try:
         events = github.each(f"{github.repository.path}/issues/{issue.number}/events")
         removed |= {event["label"]["name"] for event in events if event["event"] == "unlabeled" and event.get("label")}
+    except (Gone, NotFound):
+        issue_refresh(github, issue.number)  # It raises what is really the matter.
     return removed - set(issue.labels)

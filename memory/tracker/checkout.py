@@ -35,7 +35,12 @@ class Checkout:
         self.path: Path = settings.HOME / "checkouts" / f"{repository.pk}-{repository.github_id}.git"
 
     def git(
-        self, *arguments: str, env: dict[str, str] | None = None, stdin: bytes = b"", ok: tuple[int, ...] = (0,)
+        self,
+        *arguments: str,
+        env: dict[str, str] | None = None,
+        stdin: bytes = b"",
+        ok: tuple[int, ...] = (0,),
+        seconds: float = GIT_SECONDS,
     ) -> bytes:
         """Run git on this copy, with none of the operator's own configuration or credentials."""
         environment = {name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)} | {
@@ -47,12 +52,12 @@ class Checkout:
         }
         try:
             done = subprocess.run(
-                ["git", *arguments], env=environment, input=stdin, capture_output=True, timeout=GIT_SECONDS
+                ["git", *arguments], env=environment, input=stdin, capture_output=True, timeout=seconds
             )
         except FileNotFoundError:
             raise GitError("git is not installed.") from None
         except subprocess.TimeoutExpired:
-            raise GitError(f"git {arguments[0]} took more than {GIT_SECONDS} seconds.") from None
+            raise GitError(f"git {arguments[0]} took more than {seconds:g} seconds.") from None
         if done.returncode not in ok:
             said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
             raise GitError(f"git {arguments[0]} failed for {self.repository}: {said}")

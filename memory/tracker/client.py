@@ -114,6 +114,9 @@ class Reader:
         except requests.RequestException as error:
             if never_connected(error):
                 raise errors.Unreachable(f"GitHub cannot be reached at {self.repository.api_url}.") from None
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                advice = "For a private authority, set REQUESTS_CA_BUNDLE and GIT_SSL_CAINFO."
+                raise errors.NoAccess(f"{self.repository.api_url} has an untrusted certificate. {advice}") from None
             raise errors.NoAnswer(f"GitHub did not answer ({type(error).__name__}).") from None
         if {"x-ratelimit-remaining", "x-ratelimit-reset"} <= response.headers.keys():
             self.quota = int(float(response.headers["x-ratelimit-remaining"])), _reset_time(response)
@@ -149,7 +152,7 @@ def _error(response: Response, path: str) -> errors.GitHubError:
         if status == 429 or "rate limit" in response.text.lower():
             return errors.RateLimited(timezone.now() + timedelta(seconds=60))
     if status == 401:
-        return errors.Refused("GitHub rejected the token. It may be mistyped, expired or revoked.", status)
+        return errors.NoAccess("GitHub rejected the token. It may be mistyped, expired or revoked.", status)
     if status == 404:
         return errors.NotFound(f"GitHub has nothing at {path}, or the token may not see it.", status)
     said = "; ".join(re.findall(r'"message":\s*"((?:[^"\\]|\\.)*)"', response.text))[:300] or "no reason given"

@@ -11,6 +11,10 @@ class GitHubError(SetupError):
         self.status = status
 
 
+class NoAccess(GitHubError):
+    """The credential or the repository's name no longer works. That says nothing about what was asked for."""
+
+
 class Refused(GitHubError):
     """GitHub answered that it did nothing."""
 

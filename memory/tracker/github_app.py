@@ -30,11 +30,11 @@ class AppClient(Reader):
             headers["Authorization"] = f"Bearer {Auth.AppAuth(self.app.github_id, key).token}"
         try:
             return super()._request(verb, path, headers=headers, **rest)
-        except errors.Refused as error:
+        except errors.NoAccess as error:
             if error.status != 401:
                 raise
             reason = "The App or its key was deleted, or this machine's clock is wrong."
-            raise errors.Refused(f"GitHub rejected the App {self.app.slug}. {reason}", 401) from None
+            raise errors.NoAccess(f"GitHub rejected the App {self.app.slug}. {reason}", 401) from None
 
     def manifest_convert(self, code: str) -> dict[str, Any]:
         return dict(self._request("POST", f"/app-manifests/{code}/conversions").data)
@@ -45,7 +45,7 @@ class AppClient(Reader):
             return dict(self.get(f"{repository.path}/installation"))
         except errors.NotFound:
             where = f"Install it at {self.app.html_url}/installations/new."
-            raise errors.Refused(f"The App {self.app.slug} is not installed on {repository}. {where}", 403) from None
+            raise errors.NoAccess(f"The App {self.app.slug} is not installed on {repository}. {where}", 403) from None
 
     def token_mint(self, installation: dict[str, Any], **narrowing: Any) -> str:
         path = f"/app/installations/{installation['id']}/access_tokens"

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -13,10 +15,11 @@ from memory.db import storable, writing
 from memory.errors import GardenerError, SetupError
 from memory.models import Label, Repository
 from memory.secrets import encrypt
-from memory.tracker.cache import comments_refresh, issue_refresh, issues_store
+from memory.tracker.cache import issue_refresh, issue_with_comments, issues_store
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader
-from memory.tracker.errors import Gone, NotFound
+from memory.tracker.errors import Gone
+from memory.tracker.identity import repository_read
 
 # After a whole sync, with `repository`, `github`, and `changed`: whether any issue was new or different.
 repository_synced = Signal()
@@ -45,19 +48,17 @@ def repository_connect(*, full_name: str, token: str, api_url: str = "", clone_u
 
 
 def repository_save(github: Reader, *, clone_url: str = "") -> Repository:
-    """Fill in the reader's repository from GitHub's description of it."""
-    repository = github.repository
-    try:
-        about = github.get(repository.path)
-    except NotFound:
-        raise NotFound(f"GitHub has no repository {repository}, or the token may not see it.", 404) from None
-    except Gone:
-        raise Gone(f"{repository} was renamed or moved. Connect it by its new name.", 301) from None
-    if repository.github_id not in (None, about["id"]):
-        raise GardenerError(f"Another repository is connected as {repository}. Erase that one first.")
-    vars(repository).update(_about_fields(about), github_id=about["id"], full_name=about["full_name"])
-    repository.clone_url = clone_url or repository.clone_url or about["clone_url"]
+    """Fill in the reader's repository from GitHub's description. Under a new name, it is still the same row."""
+    given, about = github.repository, repository_read(github).data
+    fields = _about_fields(about) | {"github_id": about["id"], "full_name": about["full_name"]}
+    fields |= {name: getattr(given, name) for name in ("api_url", "login", "token_encrypted", "app_id")}
     with writing():
+        same = Q(pk=given.pk) if given.pk else Q(api_url=given.api_url, github_id=about["id"])
+        repository = Repository.objects.filter(same).first() or given
+        chosen = repository.clone_url if repository.clone_url != f"{repository.html_url}.git" else ""
+        if repository.full_name != about["full_name"]:
+            repository.sync_state.pop("pass", None)  # Its next page is under the old name.
+        vars(repository).update(fields, clone_url=clone_url or chosen or about["clone_url"])
         repository.save()
     return repository
 
@@ -68,20 +69,22 @@ def _about_fields(about: dict[str, Any]) -> dict[str, Any]:
 
 def repository_sync(repository: Repository, *, progress: Progress = lambda count: None) -> None:
     """Bring the cache up to date. With nothing new, every request is answered 304 and costs no quota."""
-    github = Reader(repository)
     repository.refresh_from_db()
+    github = None
     try:
-        if (about := _changed(github, "about", repository.path)) is not None:
-            repository.store(**_about_fields(about[0]))
-            _remember(repository, about=about[1])
+        github = Reader(repository)  # An App's token is minted here, which can fail too.
+        if (about := repository_read(github, etag=repository.sync_state.get("about", ""))).status != 304:
+            repository.store(**_about_fields(about.data))
+            _remember(repository, about=about.headers.get("etag", ""), open=about.data.get("open_issues_count"))
         _labels_sync(github)
         changed = _issues_sync(github, progress)
+        _departures_sync(github)
         _comments_sync(github)
     except GardenerError as error:
         repository.store(sync_error=str(error))
         raise
     finally:
-        if github.quota:
+        if github and github.quota:
             repository.store(quota_remaining=github.quota[0], quota_resets_at=github.quota[1])
     repository.store(synced_at=timezone.now(), sync_error=_checkout_sync(repository))
     repository_synced.send_robust(sender=None, repository=repository, github=github, changed=changed)
@@ -145,16 +148,26 @@ def _issues_read(github: Reader, progress: Progress) -> bool:
     return changed
 
 
+def _departures_sync(github: Reader) -> None:
+    """No listing tells of a deleted or transferred issue, but GitHub then counts fewer open ones than the cache."""
+    repository, state = github.repository, github.repository.sync_state
+    cached = repository.issues.filter(state="open", gone=False)
+    if state.get("open") is None or (surplus := cached.count() - state["open"]) == state.get("surplus", 0):
+        return
+    if surplus > 0:
+        listed = {item["number"] for item in github.each(f"{repository.path}/issues")}
+        for number in set(cached.values_list("number", flat=True)) - listed:
+            with suppress(Gone):
+                issue_refresh(github, number)
+    _remember(repository, surplus=cached.count() - state["open"])  # What is left over is not looked for again.
+
+
 def _comments_sync(github: Reader) -> None:
     """Follow the threads that were read for triage, so that cards learn of a maintainer's answer."""
-    for issue in github.repository.issues.filter(comments_read=True, comments_stale=True, gone=False):
-        try:
-            comments_refresh(github, issue)
-        except (Gone, NotFound):
-            try:
-                issue_refresh(github, issue.number)
-            except Gone:
-                continue
+    stale = github.repository.issues.filter(comments_read=True, comments_stale=True, gone=False)
+    for number in stale.values_list("number", flat=True):
+        with suppress(Gone):
+            issue_with_comments(github, number)
 
 
 def _checkout_sync(repository: Repository) -> str:

@@ -10,7 +10,7 @@ from gardener.accounts.models import SignInClient
 from memory.models import GitHubApp, Repository
 from memory.secrets import decrypt
 from memory.tracker.credentials import token_for
-from memory.tracker.errors import Refused
+from memory.tracker.errors import NoAccess
 from memory.tracker.sync import repository_connect
 from tests.standin.routes.apps import App
 
@@ -78,7 +78,7 @@ def test_a_failure_to_mint_leaves_no_write_in_doubt(repository, github, remote, 
 
 def test_an_uninstalled_app_says_where_to_install_it(repository, github):
     github.extra["app"].installed.clear()
-    with pytest.raises(Refused, match=r"not installed on acme/widgets.*installations/new"):
+    with pytest.raises(NoAccess, match=r"not installed on acme/widgets.*installations/new"):
         token_for(repository, write=True)
 
 

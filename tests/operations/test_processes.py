@@ -74,6 +74,31 @@ def test_a_run_parked_on_one_machine_resumes_on_another(github, remote, install,
     assert len(remote.issues[1].comments) == 1
 
 
+def test_a_restart_of_postgres_between_send_and_record_loses_nothing(github, remote, install, postgres):
+    gardener = install(**ONE_MACHINE, DATABASE_URL=postgres.url)
+    reply = reply_drafted(gardener, github, remote)
+    held = github.hang("POST", "*/comments", applied=True)
+    gardener.env["GARDENER_LEASE_SECONDS"] = "60"
+    approving = gardener.start("approve", reply)
+    assert held.reached.wait(60)
+    postgres.crash_and_restart()
+    held.release()
+    assert (approving.wait(60), f"{reply}  applied" in gardener.log.read_text()) == (0, True)
+
+
+def test_approve_says_what_was_not_applied(github, remote, install):
+    gardener = install(**ONE_MACHINE)
+    reply = reply_drafted(gardener, github, remote)
+    remote.edit(1, title="Edited")
+    said = gardener.run("approve", reply).stdout
+    again = card(gardener, "issue.comment.create")["id"]
+    assert f"offered again as card {again}. Changed: #1 title." in said
+    github.fail("GET", "*", 401)
+    [line] = gardener.run("approve", again, status=1).stderr.splitlines()
+    assert ("rejected the token" in line, github.writes) == (True, [])
+    assert f"{again}  applied" in gardener.run("approve", again).stdout
+
+
 def test_a_backup_restores_into_either_database_and_posts_nothing_again(github, remote, install, postgres, tmp_path):
     original = install(**ONE_MACHINE)
     reply = reply_drafted(original, github, remote)

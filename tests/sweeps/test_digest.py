@@ -10,6 +10,7 @@ from django.utils import timezone
 from markdown_it import MarkdownIt
 
 from approvals.decisions import card_approve, card_compose, card_deny, card_edit
+from approvals.effects.issues import Close
 from approvals.models import Decision
 from approvals.signals import card_settled
 from gardener.sweeps.digest import sections
@@ -108,6 +109,21 @@ def test_the_grader_finds_a_reply_posted_twice_and_a_denied_one_posted_but_not_a
         "#1: the reply is on GitHub 2 times.",
         "#2: the reply was denied, yet it is on GitHub.",
     }
+
+
+def test_a_transfer_is_no_fault(swept, tracker, github):
+    tracker.remote.transfer(1, github.repository("acme/other"))
+    assert digest_graded(swept).problems == []
+
+
+def test_a_settled_digest_follows_what_happens_later(tracker, sweep, approve):
+    tracker.remote.issue("It crashes", VAGUE)
+    settled = sweep().sweep
+    approve(*tracker.pending())
+    assert digest_revise(settled).sweep.settled
+    tracker.remote.archived = True
+    approve(card_compose(review=tracker.record().review, effect=Close(issue_number=1), user=None))
+    assert digest_graded(settled).problems == []
 
 
 def test_a_reply_that_a_card_reverted_is_no_fault(swept, approve):

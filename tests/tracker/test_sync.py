@@ -2,14 +2,17 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from gardener.runs import jobs
 from memory.errors import GardenerError
 from memory.models import Repository
 from memory.secrets import redact, secrets_found
 from memory.tracker.cache import issue_refresh, labels_removed
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader
-from memory.tracker.errors import Refused, Unavailable
+from memory.tracker.errors import NoAccess, Refused, Unavailable
+from memory.tracker.people import can_push
 from memory.tracker.sync import repository_connect, repository_sync
+from tests.support.browser import eventually
 
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
@@ -116,15 +119,36 @@ def test_lost_access_is_not_taken_for_a_deleted_issue(github, remote, connect):
     remote.issue("It breaks")
     repository = connect(remote)
     github.fail("GET", "/repos/*", 410, times=None)
-    with pytest.raises(Refused):
+    with pytest.raises(NoAccess):
         issue_refresh(Reader(repository), 1)
     assert not repository.issues.get().gone
 
 
+def test_a_revoked_token_makes_nobody_an_outsider(github, remote, connect):
+    repository = connect(remote)
+    github.fail("GET", "*/permission", 401)
+    with pytest.raises(NoAccess):
+        can_push(Reader(repository), "maintainer")
+    assert can_push(Reader(repository), "maintainer")
+
+
+def test_a_slow_repository_holds_up_no_other(github, remote, connect, monkeypatch):
+    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", 0.05)
+    slow, other = connect(remote), connect(busy := github.repository("acme/other"))
+    held = github.hang("GET", slow.path)
+    for count in (1, 2):
+        busy.issue("New")
+        eventually(lambda count=count: jobs.poll() or other.issues.count() == count)
+    held.release()
+    for thread in jobs._polls.values():
+        thread.join()
+
+
 def test_a_label_removed_while_nobody_looked_is_known(remote, connect):
-    remote.issue("It breaks", at=LONG_AGO)
+    issue = remote.issue("It breaks")
     remote.label(1, "bug")
     remote.unlabel(1, "bug")
+    issue.updated_at = issue.created_at  # all within its first second
     repository = connect(remote)
     assert labels_removed(Reader(repository), repository.issues.get()) == {"bug"}
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from approvals.models import Card, CardState
-from gardener.management.base import GardenerCommand
+from gardener.management.base import GardenerCommand, printable
 from gardener.runs.models import Step
 from gardener.runs.work import work_follow
 from memory.db import writing
@@ -29,6 +29,7 @@ class DecidingCommand(GardenerCommand):
             for card in cards:
                 self.decide(card, options)
         self.shown = 0
+        self.reasons: set[str] = set()
         work_follow(list({card.repository for card in cards}), tick=lambda: self.show_output(cards))
         self.show_output(cards)
         self.report(cards)
@@ -39,10 +40,21 @@ class DecidingCommand(GardenerCommand):
         for step in Step.objects.filter(card__in=cards, kind=Step.Kind.OUTPUT, pk__gt=self.shown).order_by("pk"):
             self.say(step.text)
             self.shown = step.pk
+        waiting = Card.objects.filter(pk__in=[card.pk for card in cards], state=CardState.APPROVED).exclude(reason="")
+        for reason in set(waiting.values_list("reason", flat=True)) - self.reasons:
+            self.say(reason)
+            self.reasons.add(reason)
 
     def report(self, cards: list[Card]) -> None:
         for card in cards:
             card.refresh_from_db()
             self.say(f"{card.pk}  {card.state}  {card.effect.summary()}  {card.reason}".rstrip())
-        if troubled := [card for card in cards if card.state in (CardState.FAILED, CardState.UNCONFIRMED)]:
-            raise GardenerError(f"Card {troubled[0].pk} is {troubled[0].state}. {troubled[0].reason}")
+            if (again := card.latest()) != card:
+                self.say(f"    Not applied, and offered again as card {again.pk}. Changed: {', '.join(again.moved)}.")
+        for card in cards:
+            retry = f"gardener approve {card.pk}"
+            if card.state == CardState.APPROVED and card.reason:
+                raise GardenerError(f"Card {card.pk} is not applied yet. {card.reason} A worker goes on, or: {retry}")
+            if card.state in (CardState.FAILED, CardState.UNCONFIRMED):
+                advice = f" To try again: {retry}" * card.retriable
+                raise GardenerError(printable(f"Card {card.pk} is {card.state}. {card.reason}{advice}"))

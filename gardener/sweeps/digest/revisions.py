@@ -25,7 +25,7 @@ ASK_AGAIN = timedelta(minutes=5)
 
 
 def digest_stale(sweep: Sweep) -> bool:
-    return not sweep.settled and stamps_read([sweep.run_id])[sweep.run_id] != sweep.stamp
+    return stamps_read([sweep.run_id])[sweep.run_id] != sweep.stamp
 
 
 def digest_revise(sweep: Sweep) -> Digest:
@@ -33,7 +33,7 @@ def digest_revise(sweep: Sweep) -> Digest:
     sweep.refresh_from_db()
     last = sweep.digests.filter(current=True).first()
     stamp = stamps_read([sweep.run_id])[sweep.run_id]  # Read first: whatever changes from here on makes it stale.
-    if last and (sweep.settled or stamp == sweep.stamp):
+    if last and stamp == sweep.stamp:
         return last
     autodiscover_modules("jobs")
     records = Records(sweep)

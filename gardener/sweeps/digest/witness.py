@@ -7,7 +7,8 @@ from approvals.models import Card, CardState
 from approvals.sending import MARKER
 from memory.models import Instance, Repository
 from memory.tracker.client import Reader
-from memory.tracker.errors import Gone, NotFound
+from memory.tracker.errors import Gone, Moved, NotFound
+from memory.tracker.identity import repository_read
 
 
 class Witness:
@@ -18,7 +19,7 @@ class Witness:
     @cached_property
     def github(self) -> Reader:
         github = Reader(self.repository)
-        github.get(self.repository.path)  # Lost access must not be read as every issue having gone.
+        repository_read(github)  # Lost access must not be read as every issue having gone.
         return github
 
     @cached_property
@@ -34,8 +35,10 @@ class Witness:
         path, _ = f"{self.repository.path}/issues/{number}", self.github
         try:
             problem = self._reply(card, path) if reply else self._change(card, path)
+        except Moved:
+            problem = ""  # Its thread went with it, to where the token may not reach.
         except (Gone, NotFound):
-            problem = "the issue was transferred or deleted, so what was applied cannot be seen." * applied
+            problem = "the issue was deleted, and the posted reply with it." * (applied and reply)
         return problem and f"#{number}: {problem}"
 
     def _ask(self, path: str, *, listing: bool = True) -> Any:
@@ -47,9 +50,8 @@ class Witness:
         marked = [comment for comment in self._ask(f"{path}/comments") if self._from_card(comment, card)]
         if card.state == CardState.DENIED:
             return "the reply was denied, yet it is on GitHub." * bool(marked)
-        reverts = self.repository.cards.filter(kind="issue.comment.delete", state=CardState.APPLIED)
-        if not marked and not reverts.filter(payload__commentId=card.outputs.get("commentId")).exists():
-            deletions = card.review.cards.filter(kind="issue.comment.delete", state=CardState.APPLIED)
+        if not marked:
+            deletions = self.repository.cards.filter(kind="issue.comment.delete", state=CardState.APPLIED)
             reverted = any(each.payload["commentId"] == card.outputs.get("commentId") for each in deletions)
             return "the reply is recorded as posted, but its comment is not on GitHub." * (not reverted)
         return f"the reply is on GitHub {len(marked)} times." * (len(marked) > 1)

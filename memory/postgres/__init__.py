@@ -1,0 +1,1 @@
+"""Django finds a database backend by its `base` module."""

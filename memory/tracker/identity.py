@@ -1,0 +1,24 @@
+"""Whether a repository's name on GitHub still means the repository that was connected."""
+
+from memory.tracker.client import Reader, Response
+from memory.tracker.errors import Gone, Moved, NoAccess, NotFound
+
+
+def repository_read(github: Reader, *, etag: str = "") -> Response:
+    """GitHub's description of it. Asked before any 301, 404 or 410 is blamed on an issue."""
+    repository = github.repository
+    advice = "connect it by its new name, which keeps its cards and memory."
+    try:
+        about = github.fetch(repository.path, etag=etag)
+    except Moved:
+        raise NoAccess(f"{repository} was renamed or moved: {advice}", 301) from None
+    except NotFound:
+        raise NoAccess(f"GitHub has no repository {repository}, or the token may not see it.", 404) from None
+    except Gone as error:  # a retired API version
+        raise NoAccess(str(error), error.status) from None
+    if about.status != 304 and repository.github_id not in (None, about.data["id"]):
+        raise NoAccess(
+            f"Another repository is now called {repository}. "
+            f"If the connected one was deleted, erase it; if it was renamed, {advice}"
+        )
+    return about
