@@ -11,7 +11,8 @@ from gardener.tasks.models import Task
 from memory.errors import GardenerError
 
 if TYPE_CHECKING:
-    Base, TaskChoice = forms.ModelForm[Autopilot], forms.ModelChoiceField[Task]
+    Base = forms.ModelForm[Autopilot]
+    TaskChoice = forms.ModelChoiceField[Task]
 else:
     Base, TaskChoice = forms.ModelForm, forms.ModelChoiceField
 

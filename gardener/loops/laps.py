@@ -105,9 +105,9 @@ def _summary(lap: Lap, task: Task, ending: str) -> str:
         f"Visited {count} repositor{pluralize(count, 'y,ies')}{f', and failed in {failed}' if failed else ''}.",
         ending,
         left and f"The next run goes on with the {left} left.",
-        f"[Read the report]({settings.SITE_URL}{lap.get_absolute_url()})",
     ]
+    link = f"[Read the report]({settings.SITE_URL}{lap.get_absolute_url()})"
     alone = visits and [each.pk for each in loop_repositories(task)] == [task.repository_id] == [
         visits[0].repository_id
     ]
-    return "\n\n".join([" ".join(map(str, filter(None, sentences))), *([visits[0].run.summary] if alone else [])])
+    return "\n\n".join([" ".join(map(str, filter(None, sentences))), link, *([visits[0].run.summary] if alone else [])])

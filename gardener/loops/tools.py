@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from django.conf import settings
+from django.urls import reverse
 from pydantic import BaseModel, Field
 
 from approvals.cards import review_for, review_update
@@ -40,11 +42,13 @@ def escalate(plan: LoopPlan, asked: Escalate, _: str) -> str:
     state = issue_basis(issue, comments=True) if issue else [job.record.revision, f"{job.record.created_at:%F}"]
     key = hashlib.sha256(json.dumps([task, repository.pk, state], sort_keys=True).encode()).hexdigest()
     reason, about = storable(redact(asked.reason)), f"#{number} {issue.title}" if issue else str(repository)
+    page = reverse("desk:issue", args=[repository.pk, number]) if number else reverse("desk:run", args=[job.ctx.run.pk])
     with job.ctx.run.fenced():
         if Escalation.objects.get_or_create(key=key, defaults={"visit": plan.visit})[0].visit != plan.visit:
             return "A person has already been called about this, and it has not changed since. Put it in the report."
         review = review_for(repository, f"loop-{task}-{number or 0}", title=f"{job.spec.name} escalated: {about}")
-        attention = review.attention if reason in review.attention else f"{reason} {review.attention}".strip()
+        said = f"{reason} See {settings.SITE_URL}{page}"
+        attention = review.attention if said in review.attention else f"{said} {review.attention}".strip()
         review_update(review, attention=attention[:4000], priority=PRIORITY, snoozed_until=None)
         plan.remark(f"Escalated{f' #{number}' if number else ''}: {reason}")
     return "It is at the top of the maintainers' queue."

@@ -58,7 +58,7 @@ def _work(ctx: Context, visit: Visit) -> str:
         report = str(answer.input.summary) if answer.input else answer.text
         ending = Exit.ESCALATION if visit.escalations.exists() else Exit.GOAL
     plan.offer()
-    if plan.unverified:
+    if plan.unverified and lap_spent(visit.lap, current=ctx.run, seconds=ctx.seconds):
         ending = Exit.BUDGET
     # One that had the whole budget would get no further next time, and would keep the others from their turn.
     done = ending != Exit.BUDGET or (bool(ctx.run.turns) and visit == visit.lap.visits.first())

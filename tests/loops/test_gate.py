@@ -189,3 +189,11 @@ def test_published_loops_run_unedited(looping, model):
         told = model.requests[-1]
         assert spec.instructions in told["messages"][0]["content"][0]["text"]
         assert all(name in told["system"][0]["text"] for name in ("`gh`", "STATE.md", "report.md", "plan.md"))
+
+
+def test_a_card_does_not_outlive_its_loop(merging, model, approve):
+    merging.script(), verdict(model)
+    merging.go()
+    merging.loop.delete()
+    approve(card := merging.pending()[0])
+    assert (card.state, merging.github.writes) == ("failed", [])

@@ -1,11 +1,19 @@
 """A loop over many repositories: the checkpoint, the budget and the combined report."""
 
 import re
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
+from werkzeug import Request, Response
+from werkzeug.serving import make_server
 
 from gardener.loops.models import Lap
 from gardener.loops.services import loop_remaining, loop_repositories_set, loop_reset
@@ -14,10 +22,29 @@ from gardener.runs.schedules import schedules_fire
 from gardener.runs.services import run_stop
 from memory.models import Role
 from tests.loops.files import api, finish, turn
+from tests.support.browser import ROOT, database_environment
 
 
-class Killed(BaseException):
-    """Like a kill, it leaves the worker no chance to record anything."""
+@contextmanager
+def worker_running(model):
+    """A worker in a process of its own, on this database, with the scripted model behind a loopback server."""
+
+    @Request.application
+    def respond(request):
+        return Response(model._respond(SimpleNamespace(content=request.get_data())).text, mimetype="text/event-stream")
+
+    server = make_server("127.0.0.1", 0, respond)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    env = database_environment() | {
+        "ANTHROPIC_API_KEY": "dummy",
+        "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.port}",
+    }
+    with subprocess.Popen([sys.executable, "-m", "gardener", "worker"], env=env, cwd=ROOT) as worker:
+        try:
+            yield worker
+        finally:
+            worker.kill()
+            server.shutdown()
 
 
 @pytest.fixture
@@ -46,18 +73,16 @@ def reported(client, run):
     return re.findall(r"All is well in (\S+)", client.get(f"{run.lap.get_absolute_url()}?download").text)
 
 
-def test_forty_repositories_killed_at_the_17th_and_stopped_at_the_30th(many, work, admin_client):
+def test_forty_repositories_killed_at_the_17th_and_stopped_at_the_30th(many, model, work, admin_client):
     here = many(40)
-
-    def kill():
-        raise Killed
 
     def stop():
         run_stop(run=here.loop.runs.get(), reason="Stopped.")
 
-    here.at = {"acme/r17": kill, "acme/r30": stop}
-    with pytest.raises(Killed):
-        here.go()
+    with worker_running(model) as worker:
+        here.at = {"acme/r17": worker.kill, "acme/r30": stop}
+        here.by_hand()
+        assert worker.wait(timeout=240) == -signal.SIGKILL
     assert loop_remaining(here.loop).first().full_name == "acme/r17"
     Run.objects.filter(state="running").update(lease_expires_at=timezone.now() - timedelta(seconds=1))
     work()
@@ -113,7 +138,7 @@ def test_a_person_is_called_once_about_an_unchanged_subject(looping, model):
     for reason in ("A leak.", "It leaks."):
         turn(model, ("escalate", {"number": 1, "reason": reason}), finish())
     assert [here.go().lap.visits.get().exit for _ in range(2)] == ["human_escalation", "goal_met"]
-    assert here.repository.reviews.get().attention == "A leak."
+    assert here.repository.reviews.get().attention.partition(" See http")[0] == "A leak."
 
 
 def test_a_member_sees_only_their_repositories(many, client):

@@ -39,7 +39,7 @@ def test_daily_triage(looping, model):
     turn(model, ISSUES, api("labels", "name"))
     turn(model, ("escalate", {"number": 3, "reason": "A path traversal."}), finish())
     assert '"body":"Use ../ in the name."' in "".join(results(here.go()))
-    assert here.repository.reviews.get(waiting_since__isnull=False).attention == "A path traversal."
+    assert here.repository.reviews.get(waiting_since__isnull=False).attention.startswith("A path traversal.")
 
 
 def test_issue_triage(looping, model):

@@ -43,16 +43,22 @@ def listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def database_environment():
+    """For another process on this one's database."""
+    from django.db import connection
+
+    env = os.environ | {"DJANGO_SETTINGS_MODULE": "gardener.settings"}
+    if connection.vendor == "postgresql":
+        env["DATABASE_URL"] = urlsplit(env["DATABASE_URL"])._replace(path=connection.settings_dict["NAME"]).geturl()
+    return env
+
+
 @contextmanager
 def site_running():
     """The pages and websockets, without workers, on this process's database."""
-    from django.db import connection
-
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    env = os.environ | {"DJANGO_SETTINGS_MODULE": "gardener.settings", "GARDENER_URL": url}
-    if connection.vendor == "postgresql":
-        env["DATABASE_URL"] = urlsplit(env["DATABASE_URL"])._replace(path=connection.settings_dict["NAME"]).geturl()
+    env = database_environment() | {"GARDENER_URL": url}
     command = [sys.executable, "-m", "daphne", "-v0", "-p", str(port), "gardener.asgi:application"]
     with subprocess.Popen(command, env=env, cwd=ROOT) as server:
         try:

@@ -163,6 +163,8 @@ class Document:
         fix = "Put quotes round a value that starts with @, * or ! or holds `: ` or [bot], and check the indentation."
         if "'\\t'" in cause:
             fix = "Indent with spaces, not tabs."
+        elif text.lstrip().startswith("```"):
+            fix = "Remove the ``` lines that were copied with it."
         elif "\xa0" in text:
             fix = "The file holds no-break spaces, as text pasted from a web page does. Replace them with plain spaces."
         self.error(line, f"This is not valid YAML: {cause}.", fix)

@@ -8,7 +8,8 @@ goal: |
 
 allowlist: []
 deny: [comment, label, assign, close, merge, approve, push]
-exit_conditions: [goal_met, budget_exhausted, human_escalation]
+# An escalation goes to the queue, and does not hold up the other repositories.
+exit_conditions: [goal_met, budget_exhausted]
 
 budget:
   max_tokens: 240000

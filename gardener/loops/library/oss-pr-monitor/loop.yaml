@@ -9,7 +9,8 @@ goal: |
 
 allowlist: [merge, close, comment, label]
 deny: [approve, force-push, push-to-main, delete-branch]
-exit_conditions: [goal_met, budget_exhausted, human_escalation]
+# An escalation goes to the queue, and does not hold up the other repositories.
+exit_conditions: [goal_met, budget_exhausted]
 
 budget:
   max_tokens: 600000

@@ -8,7 +8,8 @@ goal: |
 
 allowlist: [label, comment, assign]
 deny: [close, merge, approve, push]
-exit_conditions: [goal_met, budget_exhausted, human_escalation]
+# An escalation goes to the queue, and does not hold up the other repositories.
+exit_conditions: [goal_met, budget_exhausted]
 
 budget:
   max_tokens: 400000

@@ -17,7 +17,8 @@ budget:
 
 request: |
   1. List the open pull requests. Leave out drafts, those by bots, those opened within the last hour, and those for
-     which you have a card. Leave out any that has a review of its latest commit. If none is left, say so and finish.
+     which you have a pending or denied card. Leave out any that has a review of its latest commit. If none is left,
+     say so and finish.
   2. For at most three, read the changed files, and enough of the code around them to be sure of what you say.
   3. Propose one review for each, with the event "comment": a sentence on what the change does, then one to three
      specific suggestions, the most important first. If you have no suggestion worth the author's time, propose
