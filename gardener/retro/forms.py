@@ -42,7 +42,7 @@ class RetroForm(Plain, forms.Form):
 
 
 class SourcesForm(Plain, forms.Form):
-    files = LinesField(
+    paths = LinesField(
         label="OTLP JSON files",
         required=False,
         max_length=20_000,
@@ -61,11 +61,11 @@ class SourcesForm(Plain, forms.Form):
     datadog_app_key = _key("Datadog application key", f"It needs apm_read. {KEPT}")
 
     def __init__(self, data: Any, setup: Setup) -> None:
-        super().__init__(data, initial={name: getattr(setup, name) for name in ("files", "tempo_url", "datadog_site")})
+        super().__init__(data, initial={name: getattr(setup, name) for name in ("paths", "tempo_url", "datadog_site")})
         self.setup = setup
 
-    def clean_files(self) -> str:
-        paths = [line.strip() for line in self.cleaned_data["files"].splitlines() if line.strip()]
+    def clean_paths(self) -> str:
+        paths = [line.strip() for line in self.cleaned_data["paths"].splitlines() if line.strip()]
         if len(paths) > MOST_FILES or not all(PurePath(path).is_absolute() for path in paths):
             raise forms.ValidationError(f"Give up to {MOST_FILES} paths, each from the root.")
         return "\n".join(paths)
@@ -88,7 +88,7 @@ class SourcesForm(Plain, forms.Form):
         if self.errors:
             return
         given = self.cleaned_data
-        self.changes = {name: given[name] for name in ("files", "tempo_url", "datadog_site")}
+        self.changes = {name: given[name] for name in ("paths", "tempo_url", "datadog_site")}
         secrets = {"tempo_headers": "tempo_url", "datadog_api_key": "datadog_site", "datadog_app_key": "datadog_site"}
         for name, address in secrets.items():
             kept = getattr(self.setup, f"{name}_encrypted") if given[address] == getattr(self.setup, address) else ""

@@ -19,7 +19,7 @@ class Setup(models.Model):
     retries = models.PositiveSmallIntegerField(default=3, validators=[MinValueValidator(1)])
     wait_ms = models.PositiveIntegerField(default=300_000, validators=[MinValueValidator(1)])
     cost_usd = models.FloatField(default=5, validators=[MinValueValidator(0.01)])
-    files = models.TextField(default="", blank=True)
+    paths = models.TextField(default="", blank=True)
     tempo_url = models.CharField(max_length=500, default="", blank=True)
     tempo_headers_encrypted = models.TextField(default="")
     datadog_site = models.CharField(max_length=30, default="", blank=True, choices=[(s, s) for s in DATADOG_SITES])

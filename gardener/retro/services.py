@@ -12,7 +12,7 @@ from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import Repository
 
-KIND, PROPOSAL_KIND = "retro", "retro_proposal"
+KIND, PROPOSAL_KIND = "retro", "proposal"
 WEEKLY_CRON = "0 15 * * 1"  # An hour before the weekly sweep, so that its digest has the news.
 
 

@@ -42,8 +42,12 @@ def test_the_weekly_retro_is_opt_in_and_records_its_thresholds(team, client, adm
 def test_credentials_are_encrypted_never_shown_and_tied_to_their_address(team, client, admin):
     url = f"/retro/{team.repository.pk}/sources/"
     where = {"tempo_url": "https://tempo.example.invalid", "datadog_site": "datadoghq.eu"}
-    keys = {"tempo_headers": "Authorization: Bearer dummy-1\r\n", "datadog_api_key": "dummy-2", "datadog_app_key": "dummy-3"}
-    for wrong in [{"files": "traces.json"}, {"tempo_url": "http://tempo.example.invalid"}, {"datadog_app_key": ""}]:
+    keys = {
+        "tempo_headers": "Authorization: Bearer dummy-1\r\n",
+        "datadog_api_key": "dummy-2",
+        "datadog_app_key": "dummy-3",
+    }
+    for wrong in [{"paths": "traces.json"}, {"tempo_url": "http://tempo.example.invalid"}, {"datadog_app_key": ""}]:
         page = client.post(url, where | keys | wrong)
         assert (page.status_code, b"dummy-2" in page.content, Setup.objects.exists()) == (200, False, False)
     client.post(url, where | keys)
@@ -73,4 +77,5 @@ def test_the_report_leads_to_the_review_and_text_stays_text(team, admin, browse,
     assert all(words in text for words in ("aware <b>datetime</b>", "400 of 600 s", "unknown", "awaiting trial"))
     assert_accessible(page)
     page.get_by_role("link", name="Open the review").click()
+    assert page.get_by_role("link", name="Pull request 2, accepted").get_attribute("href").endswith(pulls[1].fix)
     assert "datetime.utcnow()" in page.locator("[data-kind=bash]").inner_text()

@@ -40,7 +40,7 @@ def test_three_accepted_fixes_yield_one_rule_that_passes_its_cases(team, approve
     approve(trial)
     assert latest()["trial"] == {"passed": True, "warnings": 1}
     branch, commit, opening = team.pending()
-    name = proposal["name"]
+    name = "time-naive-now" if rule else "no-datetime-utcnow"
     written = {path: YAML().load(text) for path, text in files(commit).items()}
     assert set(written) == {"sgconfig.yml", f".ast-grep/rules/{name}.yml", f".ast-grep/tests/{name}-test.yml"}
     assert written[f".ast-grep/rules/{name}.yml"]["severity"] == "warning"
@@ -254,3 +254,60 @@ def test_without_an_answer_from_claude_the_rules_take_over(team, model):
     report = team.retro()
     assert (report["analyst"], len(report["proposals"])) == ("rules", 1)
     assert report["gaps"][0].startswith("Claude could not be used")
+
+
+CODE = {
+    "py": """import json
+
+import requests
+
+
+class Client:
+    def one(self, url):
+        self.calls += 1
+        if {}:
+            return json.dumps(
+                dict(url=url),
+                indent=2,
+            )
+""",
+    "ts": """export class Client {{
+  async one(url: string): Promise<void> {{
+    this.calls += 1;
+    if (
+      this.ready &&
+      {}
+    ) {{
+      await send(url);
+    }}
+  }}
+}}
+""",
+}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "new", "pattern"),
+    [
+        ("py", "len(@) == 0", "not @", "len($A1) == 0"),
+        ("ts", "@.indexOf(url) !== -1", "@.includes(url)", "$A1.indexOf(url) !== -1"),
+    ],
+)
+def test_suggestions_with_no_words_inside_longer_code_give_a_rule(team, approve, suffix, old, new, pattern):
+    line = next(number for number, text in enumerate(CODE[suffix].split("\n"), 1) if "{}" in text)
+    for name, operand in [("a", "items"), ("b", "cache.keys"), ("c", "load(url)")]:
+        before, after = (CODE[suffix].format(code.replace("@", operand)).replace("\n", "\r\n") for code in (old, new))
+        team.remote.commit({(path := f"é {name}.{suffix}"): before}, branch=name)
+        pull = team.remote.pull(name, author="developer")
+        team.remote.thread(pull, path, line, f"```suggestion\n{new}\n```")
+        team.remote.commit({path: f"\r\n{after}"}, branch=name)
+        team.merge(pull, squash=True)
+    assert [each["rule"] for each in team.retro()["proposals"]] == [{"pattern": pattern}]
+    approve(*team.pending())
+    assert latest()["trial"] == {"passed": True, "warnings": 0}
+
+
+def test_remarks_that_instruct_nobody_give_no_sentence(team):
+    for pull in judgements(team):
+        pull.threads[0].comments[0].body = "Why does this helper return the item?"
+    assert team.retro()["causes"][0]["result"] == "The comments say too little to be made into a sentence."

@@ -71,7 +71,7 @@ def test_the_sdks_spans_give_the_right_figures_and_overlapping_exports_count_onc
     assert report["gaps"][-1] == "The full price of 2 reviews is unknown."
     assert "private words" not in json.dumps(report)
 
-    Setup.objects.create(repository=team.repository, retries=2, wait_ms=450_000, cost_usd=6, files=str(tmp_path))
+    Setup.objects.create(repository=team.repository, retries=2, wait_ms=450_000, cost_usd=6, paths=str(tmp_path))
     report = team.retro()
     assert report["thresholds"] == {"retries": 2, "wait_ms": 450_000, "cost_usd": 6}
     assert [each["signal"] for each in report["signals"]] == ["trace_stage_failed", "trace_retries", "trace_retries"]
@@ -110,6 +110,9 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, form):
 BROKEN = {
     "is not JSON at line 2": f"{LINES[0]}\n{LINES[1][:-9]}",
     "line 2: a span has no 'spanId'": f"{LINES[0]}\n{LINES[1].replace('spanId', 'id')}",
+    "breaks off": WHOLE[:-40],
+    "a comma comes before": '{"resourceSpans": [],}',
+    "remove the comment or code fence": f"```json\n{WHOLE}\n```",
     "is empty": "\n",
     "has no resourceSpans": '{"resourceLogs": []}',
     "holds no span of Shepherd's": '{"resourceSpans": []}',

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from django.utils.text import capfirst
+
 from gardener.retro.evidence.history import History, small
 from gardener.retro.evidence.pulls import plain
 from gardener.retro.evidence.records import Finding, Pull, Signal
@@ -24,7 +26,7 @@ class Incident:
 
     @property
     def signal(self) -> Signal:
-        detail = f"A regression from #{self.culprit}. {self.cause}"
+        detail = f"A regression from #{self.culprit}. {capfirst(self.cause)}"
         name = "merge_skew" if self.skew else "escaped_regression"
         return Signal(signal=name, number=self.issue.number, url=self.issue.html_url, detail=detail)
 

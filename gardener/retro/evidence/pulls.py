@@ -187,6 +187,7 @@ class PullReader:
                     text=(threads and threads[0].text) or plain(commit.headline),
                     rule=rule,
                     commits=[commit.sha],
-                    changes=small(changes),
+                    # One commit may fix several rules, and the thread shows which lines were this one's.
+                    changes=small([change for each in threads for change in each.changes] or changes),
                 )
                 pull.findings.append(finding)

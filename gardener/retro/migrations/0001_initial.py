@@ -125,7 +125,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("cost_usd", models.FloatField(default=5, validators=[django.core.validators.MinValueValidator(0.01)])),
-                ("files", models.TextField(blank=True, default="")),
+                ("paths", models.TextField(blank=True, default="")),
                 ("tempo_url", models.CharField(blank=True, default="", max_length=500)),
                 ("tempo_headers_encrypted", models.TextField(default="")),
                 (

@@ -4,6 +4,7 @@ from collections import Counter
 
 from gardener.retro.evidence.decisions import sentences
 from gardener.retro.evidence.incidents import Incident
+from gardener.retro.evidence.likeness import words_of
 from gardener.retro.evidence.records import Finding, counted, places
 from gardener.retro.proposals.drafts import Draft, Idea, Link
 from gardener.retro.proposals.syntax import language_of, pattern_find
@@ -21,7 +22,7 @@ from gardener.retro.proposals.vetting import (
 def recurrence_require(cause: list[Finding]) -> None:
     needed = PLACES_FOR_SENTENCE if cause[0].own else FIXES_FOR_RULE
     if places(cause) < needed and not escaped(cause):
-        raise Dropped(f"Accepted on {places(cause)} of the {needed} separate {_places(cause)} that it takes.")
+        raise Dropped(f"A proposal needs {needed} separate {_places(cause)}; this has {places(cause)}.")
 
 
 def _places(cause: list[Finding]) -> str:
@@ -57,12 +58,18 @@ def skew_draft(incidents: list[Incident]) -> Draft | None:
     )
 
 
+def _instructive(text: str) -> bool:
+    """Neither "Typo" nor "Why is this here?" tells a later reader what to do."""
+    return len(words_of(text)) >= 3 and not text.endswith("?")
+
+
 def wording(cause: list[Finding]) -> str:
     """The team's own words: the start of the comment that has most in common with the others."""
     tally = Counter(word for finding in cause for word in finding.mark.words)
 
-    def typical(finding: Finding) -> float:
-        return sum(tally[word] for word in finding.mark.words) / (len(finding.mark.words) + 2)
+    def typical(finding: Finding) -> tuple[bool, float]:
+        shared = sum(tally[word] for word in finding.mark.words) / (len(finding.mark.words) + 2)
+        return _instructive(finding.text), shared
 
     best = max(cause, key=typical)
     text = best.text if best.source == "edit" else " ".join(sentences(best.text)[:2])
@@ -95,7 +102,7 @@ def cause_idea(vetter: Vetter, cause: list[Finding]) -> Idea:
 
 
 def _idea(kind: str, findings: list[Finding], sentence: str, decline: str) -> Idea:
-    if len(sentence) < 3 or (kind != "rule" and max(len(finding.mark.words) for finding in findings) < 2):
+    if kind != "rule" and not _instructive(sentence):
         raise Dropped("The comments say too little to be made into a sentence.")
     fields = {"kind": kind, "evidence": [finding.id for finding in findings], "sentence": sentence, "decline": decline}
     return Idea.model_validate(fields)
@@ -110,6 +117,7 @@ def _rule_idea(vetter: Vetter, accepted: list[Finding], sentence: str) -> Idea |
         pattern, flagged = pattern_find([(known[key][0].number, known[key][1]) for key in keys], language, needed)
         if pattern and not vetter.failed_before({"pattern": pattern}):
             decline = "It sees only syntax, so it also warns where this form is deliberate."
-            idea = _idea("rule", accepted, sentence if len(sentence) > 2 else "Reviewers keep changing this.", decline)
+            message = sentence if _instructive(sentence) else f"Avoid `{' '.join(pattern.split())[:200]}`."
+            idea = _idea("rule", accepted, message, decline)
             return idea.model_copy(update={"rule": {"pattern": pattern}, "cases": [keys[at] for at in flagged]})
     return None

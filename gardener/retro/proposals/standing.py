@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Min
+
 from approvals.models import OPEN_STATES, Card, CardState
 from gardener.retro.evidence.records import Finding, Pull, counted
 from gardener.retro.models import Proposal
@@ -73,7 +75,7 @@ def _merged(pulls: list[Pull]) -> list[tuple[int, datetime]]:
 
 def _reviews(ctx: Context, since: datetime) -> list[tuple[int, datetime]]:
     cards = ctx.repository.cards.filter(decided_at__gte=since).exclude(review__key__startswith="retro-")
-    return list(dict(cards.order_by("-decided_at").values_list("review_id", "decided_at")).items())
+    return list(cards.order_by().values_list("review_id").annotate(first=Min("decided_at")))
 
 
 def _rate(hits: set[int], chances: list[int]) -> list[int]:

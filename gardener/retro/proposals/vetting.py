@@ -39,6 +39,13 @@ def escaped(findings: list[Finding]) -> bool:
     return any(finding.source == "incident" and finding.accepted for finding in findings)
 
 
+def _name(rule: str, pattern: str, sentence: str) -> str:
+    """For its files and its branch."""
+    named = re.findall(r"(?<![$\w])[A-Za-z]\w*", pattern)
+    words = rule.split("/") if rule else ["no", *named] if named else sentence.split()
+    return slugify(" ".join(words[:6]))[:50].strip("-_") or "review-finding"
+
+
 class Vetter:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.project = evidence, Project(evidence.history)
@@ -84,9 +91,8 @@ class Vetter:
             evidence=links(findings),
             marks=[finding.mark for finding in findings[:MOST_CITED]],
             author=author,
-            name=slugify(findings[0].rule.replace("/", " ") or " ".join(re.findall(r"\w+", sentence)[:6]))[:50],
+            name=_name(findings[0].rule, str(idea.rule.get("pattern", "")), sentence),
         )
-        draft.name = draft.name.strip("-_") or "review-finding"
         (self._rule if idea.kind == "rule" else self._sentence)(draft, idea, findings)
         return draft
 

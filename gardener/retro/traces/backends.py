@@ -21,7 +21,7 @@ DATADOG_BATCH, DATADOG_REQUESTS = 50, 100  # An account may make 300 requests an
 
 
 def sources_read(sample: Sample, setup: Setup, since: datetime, until: datetime) -> None:
-    files_read(sample, [line.strip() for line in setup.files.splitlines() if line.strip()])
+    files_read(sample, [line.strip() for line in setup.paths.splitlines() if line.strip()])
     if setup.tempo_url:
         sample.read("Tempo", _tempo(setup, int(since.timestamp()), int(until.timestamp()) + 1, sample.gaps))
     if setup.datadog_site:

@@ -37,7 +37,8 @@ def files_read(sample: Sample, names: Sequence[str]) -> None:
 
 def _file_spans(path: Path) -> Iterator[Span]:
     """All or nothing, since half of a run's spans would give wrong figures."""
-    text, spans, exports = _text(path), [], 0
+    text, exports = _text(path), 0
+    spans: list[Span] = []
     position, decoder = SPACE.match(text).end(), json.JSONDecoder()  # type: ignore[union-attr]
     while position < len(text):
         try:
@@ -48,7 +49,7 @@ def _file_spans(path: Path) -> Iterator[Span]:
                 )
                 spans += document_spans(each)
         except json.JSONDecodeError as error:
-            raise Unreadable(f"is not JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+            raise Unreadable(f"is not JSON at line {error.lineno}, column {error.colno}: {_fault(error)}.") from None
         except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             why = f"a span has no {error}" if isinstance(error, KeyError) else "an id, time or list has the wrong form"
             raise Unreadable(f"is not OTLP at line {text.count(chr(10), 0, position) + 1}: {why}.") from None
@@ -58,6 +59,15 @@ def _file_spans(path: Path) -> Iterator[Span]:
     if not spans:
         raise Unreadable("holds no span of Shepherd's or Stamp's.")
     yield from spans
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip()
+    if not rest or error.msg.startswith("Unterminated"):
+        return "it breaks off there, perhaps because it is still being written"
+    if before.endswith(",") and rest[0] in "]}":
+        return "a comma comes before the closing bracket"
+    return "remove the comment or code fence there" if rest.startswith(("//", "/*", "#", "```")) else error.msg
 
 
 def _text(path: Path) -> str:
