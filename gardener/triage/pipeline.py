@@ -130,10 +130,16 @@ def _verdict_find(case: Case, analyst: Analyst, assessment: Assessment) -> None:
     triage, facts = case.triage, found.facts
     triage.verdict, triage.reason, triage.proof = found.verdict, found.reason, found.proof
     # An error that an older release did not raise is news, however deliberate it looks.
-    if facts.get("deliberate") and not facts.get("last_good") and not case.ctx.params.get("check"):
+    explained = facts.get("last_good") or case.ctx.params.get("check") or _refuses_its_own_output(case)
+    if facts.get("deliberate") and not explained:
         triage.doubt = DELIBERATE
     if (through := str(facts.get("through", "")).partition(":")[0]) and through in case.project.paths:
         triage.component = through
+
+
+def _refuses_its_own_output(case: Case) -> bool:
+    example = case.report.example
+    return bool(example and example.round_trip)
 
 
 def _result_earlier(case: Case) -> Reproduction | None:

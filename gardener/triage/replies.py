@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from django.template.loader import render_to_string
 
 from approvals.models import OPEN_STATES, CardState
+from approvals.sandbox.plan import Plan
 from gardener.triage.case import Case
 from gardener.triage.models import Triage
 from gardener.triage.services import REPLY
 from gardener.triage.validator import Grounds
+from memory.models import Verdict
 
 
 def message_of(triage: Triage, missing: Sequence[str]) -> str:
@@ -71,6 +73,15 @@ def grounds_of(triage: Triage, instruction: str = "") -> Grounds:
     )
 
 
+def _version_untried(case: Case) -> bool:
+    """The reporter's version has no tag, so all that differs for them may be that they are behind."""
+    proof, version = case.triage.proof, case.report.version
+    if not (proof and version and proof.verdict == Verdict.NOT_REPRODUCED):
+        return False
+    plan = Plan.of(case.ctx.checkout, proof.revision, version)
+    return not (plan.reported or plan.current)
+
+
 def reply_from_template(case: Case, missing: Sequence[str]) -> str:
     triage, report = case.triage, case.report
     reporters = triage.analyst == "rules" and not case.ctx.params.get("check")
@@ -81,6 +92,8 @@ def reply_from_template(case: Case, missing: Sequence[str]) -> str:
         "what_ran": "the example" if reporters else "a check for it",
         "branch": case.ctx.repository.default_branch,
         "version": report.version,
+        "untried": _version_untried(case),
+        "platform": report.platform,
         "missing": missing,
         "undefined": report.example.undefined[:5] if report.example else [],
     }

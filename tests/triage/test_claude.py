@@ -9,6 +9,7 @@ import pytest
 from approvals.decisions import card_deny
 from gardener.triage.services import redraft_start, reply_states, triages_failed
 from memory.errors import GardenerError
+from memory.models import Instance
 from memory.rulings import guideline_add
 from tests.contract.description import tool_file
 from tests.triage.reports import CRASH, VAGUE
@@ -66,6 +67,13 @@ def test_a_failed_check_gets_two_more_attempts_each_on_a_new_card(tracker, model
     assert (tracker.repository.cards.filter(kind="bash").count(), len(model.requests)) == (3, 4)
     assert "frist" in model.requests[2]["messages"][-1]["content"][0]["content"]
     assert (tracker.record().verdict, tracker.replies()) == ("inconclusive", [])
+
+
+def test_both_roles_get_the_workspace_context(tracker, model):
+    Instance.objects.update_or_create(pk=1, defaults={"workspace_context": "Lists & <sets> are alike here."})
+    model.calls("assess", **CHECKABLE).calls("run_check", **CHECK)
+    tracker.file("first crashes", CRASH)
+    assert ["Lists & <sets> are alike here." in one["system"][0]["text"] for one in model.requests] == [True, True]
 
 
 def test_a_denied_script_ends_the_check(tracker, model, work):

@@ -52,6 +52,18 @@ def test_a_false_report_is_not_called_a_bug_or_closed(tracker, checked):
     assert not tracker.pending("issue.close")
 
 
+def test_a_version_that_was_not_tried_is_owned_up_to(tracker, checked):
+    checked(f"{FALSE}\n\nshelf 0.3.1", "half is wrong")
+    assert "We did not try version 0.3.1." in tracker.replies()[0].payload["body"]
+
+
+@pytest.mark.parametrize(
+    ("code", "said"), [("shelf.first([])", "It crashes."), ("shelf.double(2)", "It should return `4`.")]
+)
+def test_half_a_symptom_is_enough(checked, code, said):
+    assert checked(f"```\n{code}\n```\n{said}", "A bug").verdict == "reproduced"
+
+
 def test_a_denied_script_is_inconclusive_and_not_offered_again(tracker, work):
     tracker.file("first crashes", CRASH)
     card_deny(card=tracker.pending()[0], user=None)

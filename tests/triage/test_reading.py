@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from approvals.sandbox.check import ANY_ERROR
 from gardener.triage.reading.brief import check_brief, thread_brief
 from gardener.triage.reading.project import Project
 from gardener.triage.reading.report import Message
@@ -37,6 +38,9 @@ RAISING = {
     "folded": f"~~~\n{PACK}\n~~~\n<details><summary>Log</summary>\n\n~~~\n{TRACEBACK}\n~~~\n</details>",
     "template comment": f"<!-- Example:\n\n~~~\nimport shelf\nshelf.size(1)\n~~~\n-->\n~~~\n{PACK}\n~~~\n{INDEX}",
     "chained": f"~~~\n{PACK}\n~~~\n~~~\nKeyError: 0\n\nDuring handling of it:\n\n{TRACEBACK}\n~~~",
+    "works, but": "Works:\n`shelf.pack([1])`\n\nFails:\n`shelf.pack([])`\n\nWorks, but is slow:\n`shelf.pack([0])`\n\n"
+    + INDEX,
+    "named by the traceback": f"~~~\nshelf.pack([2])\n~~~\n~~~\n{PACK}\n~~~\n~~~\nshelf.pack([3])\n~~~\n{TRACEBACK}",
     "hoped for another": f"~~~\n{PACK}\n~~~\nI expected a ValueError but got `{INDEX}`.",
 }
 
@@ -73,6 +77,16 @@ WRONG = {
     "transcript remark": "~~~\n>>> print(shelf.size(7.25))  # should be 7 Bytes\n7.25 Bytes\n>>> 1\n1\n~~~",
     "two transcripts": "### Expected\n~~~\n>>> print(shelf.size(7.25))\n7 Bytes\n~~~\n"
     "### Actual\n~~~\n>>> print(shelf.size(7.25))\n7.25 Bytes\n~~~",
+    "output under a question": f"~~~\n{SIZE}\n~~~\n### What did you expect?\nOutput to be:\n`7 Bytes`\n"
+    "### What happened?\nOutput was:\n`7.25 Bytes`",
+    "table": f"~~~\n{SIZE}\n~~~\n| Expected | Actual |\n| --- | --- |\n| `7 Bytes` | `7.25 Bytes` |",
+    "table on its side": f"~~~\n{SIZE}\n~~~\n| | Output |\n|-|-|\n| got | 7.25 Bytes |\n| expected | 7 Bytes |",
+    "table of calls": "call | result | should be\n:-|:-|:-\n`shelf.size(1)` | 1 Byte | 1 Byte\n"
+    "`print(shelf.size(7.25))` | 7.25 Bytes | 7 Bytes",
+    "rather than": f"~~~\n{SIZE}\n~~~\nThe size is written as '7.25 Bytes' rather than '7 Bytes'.",
+    "the call in each section": f"~~~\n{SIZE}\n~~~\n### Actual\n`shelf.size(7.25)` returns `7.25 Bytes`\n"
+    "### Expected\n`shelf.size(7.25)` returns `7 Bytes`",
+    "against the docs": f"The docs say:\n~~~\n{SIZE}\n# 7 Bytes\n~~~\nbut I get:\n~~~\n{SIZE}\n# 7.25 Bytes\n~~~",
     "doctest": "~~~\n>>> print(shelf.size(7.25))\n7 Bytes\n~~~\nI expect `7 Bytes` as above but get `7.25 Bytes`.",
 }
 
@@ -95,6 +109,56 @@ def test_wrong_output_is_found_with_what_was_expected(body):
 def test_an_assertion_is_its_own_symptom(code, rest):
     report = read(f"~~~\n{code}\n~~~\n{rest}", "a fractional count is shown as a whole number")
     assert (report.kind, report.check.script, report.check.symptom.kind) == ("bug", ASSERT, "assertion")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "shelf.size(7)  # '7 Bytes' as expected\nshelf.size(7.25) # get '7.25 Bytes', expected '7 Bytes'\nsize(9)",
+        ">>> shelf.size(7)  # as expected\n'7 Bytes'\n>>> shelf.size(7.25)  # not good\n'7.25 Bytes'\n>>> 1\n1",
+    ],
+)
+def test_among_several_calls_only_the_wrong_one_is_compared(code):
+    check = read(f"~~~\n{code}\n~~~").check
+    assert check.script.split("\n")[-1].startswith("shelf.size(7.25)")
+    assert (check.symptom.text, check.last_only) == ("'7.25 Bytes'", True)
+
+
+def test_a_remark_does_not_cut_off_the_line_that_raises():
+    body = f"~~~\nshelf.size(1)  # 2, expected 1\nshelf.pack([])\n~~~\n{INDEX}"
+    assert read(body).check.script.endswith("shelf.pack([])")
+
+
+def test_a_result_left_in_a_variable_is_shown():
+    assert read("~~~\ngot = shelf.size(1)\n~~~\nIt gives `2`, not `1`.").check.script.endswith("size(1)\ngot")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "checked"),
+    [
+        ("This crashes.", True),
+        ("I get an error from the last line.", True),
+        ("It doesn't crash, but it is odd.", False),
+        ("This should throw an error.", False),
+        ("It fails to keep the order.", False),
+    ],
+)
+def test_a_crash_with_no_named_error(sentence, checked):
+    check = read(f"~~~\n{PACK}\n~~~\n{sentence}").check
+    assert (check and check.symptom) == (ANY_ERROR if checked else None)
+
+
+@pytest.mark.parametrize(
+    ("code", "own"),
+    [
+        ("shelf.loads(shelf.dumps({}))", True),
+        ("text = shelf.dumps({})\nshelf.loads(text)", True),
+        ("shelf.dumps({})\nshelf.loads('?')", False),
+        ("shelf.loads(json.dumps({}))", False),
+    ],
+)
+def test_reading_the_projects_own_output_is_a_round_trip(code, own):
+    assert read(f"~~~\n{code}\n~~~").example.round_trip is own
 
 
 def test_curly_quotes_inside_a_string_are_kept():
@@ -170,6 +234,9 @@ def test_a_value_that_may_be_either_the_fault_or_the_wish_is_ambiguous(body):
         ("Support for sets is broken", RAISING["transcript"], "bug"),
         ("add returns the wrong sum", "It gives `3` instead of `4`", "bug"),
         ("Typo in the README", "It says teh.", "documentation"),
+        ("Wrong docs for pack", f"It returns `1`, not `2`:\n~~~\n{PACK}\n~~~", "documentation"),
+        ("Optionally take an empty list", RAISING["transcript"], "feature"),
+        ("Size of one", "~~~\n>>> shelf.size(1)\n'1 Bytes'\n~~~", "bug"),
         ("Release 2.0", "Checklist to follow.", "other"),
         ("It doesn’t work", None, "bug"),
     ],
@@ -190,6 +257,8 @@ def test_a_maintainers_label_decides_the_kind():
         (f"~~~\n{TRACEBACK}\n~~~", ["example", "version"]),
         (f"~~~\nshelf.pack(my_rows)\n~~~\n{INDEX} on v1.2.0", ["definitions"]),
         (f"~~~\n{PACK}\n~~~\nshelf==1.2.0", ["actual", "expected"]),
+        (f"~~~\n{PACK}\n~~~\nThis should be refused, and it is not.", []),
+        (f"~~~\n# comes back in the wrong order\n{PACK}\n~~~", []),
         ("![screenshot](https://example.test/a.png)", []),
         ("See https://example.test/notebook", []),
         ("The lock in core.py is dropped too early, so we should hold it.", []),
@@ -197,7 +266,7 @@ def test_a_maintainers_label_decides_the_kind():
     ],
 )
 def test_only_what_is_missing_is_asked_for(body, missing):
-    assert read(body, "pack crashes").missing == missing
+    assert read(body, "pack is broken").missing == missing
 
 
 @pytest.mark.parametrize(
@@ -209,6 +278,7 @@ def test_only_what_is_missing_is_asked_for(body, missing):
         ("I upgraded from 0.9.1 to 0.10 on Ubuntu 22.04", "0.10", "linux"),
         ("### Python version\n3.12.1\n### Version\nv2.0.0rc1", "2.0.0rc1", ""),
         ("~~~\n$ pip freeze\nshelf==3.1\n~~~", "3.1", ""),
+        ("~~~\n>>> shelf.__version__\n'0.2.5'\n~~~", "0.2.5", ""),
         ("sliding windows overlap with 7.25", "", ""),
     ],
 )
@@ -242,6 +312,8 @@ FRAGMENTS += [
     "### Expected\n",
     "returns ",
     "1.2",
+    "\n|expected|actual|\n|-|-|\n",
+    "|",
 ]
 
 
@@ -252,7 +324,9 @@ def test_any_text_can_be_read(parts, project):
     assert not (report.check and report.missing)
 
 
-@pytest.mark.parametrize("unit", ["[", "`", "> ", '"', "a.", "<!--", ">>> a\n", "$ shelf a\n", "returns 1, ", "1."])
+@pytest.mark.parametrize(
+    "unit", ["[", "`", "> ", '"', "a.", "<!--", ">>> a\n", "$ shelf a\n", "returns 1, ", "1.", "|-", "shelf.f(1) # 2\n"]
+)
 def test_the_longest_issue_is_read_and_its_brief_is_bounded(unit):
     report = read(unit * (65_000 // len(unit)))
     assert len(str(thread_brief(report))) < 11_000 and len(str(check_brief(report, ""))) < 11_000

@@ -58,7 +58,7 @@ class ContextForm(Plain, forms.Form):
         max_length=20_000,
         required=False,
         widget=_text(6),
-        help_text="What every task should know, in every repository. Leave secrets out.",
+        help_text="What Claude should know in every task and triage, in every repository. Leave secrets out.",
     )
 
 

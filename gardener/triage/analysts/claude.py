@@ -12,7 +12,7 @@ from approvals.models import CardState
 from gardener.runs.agent import Agent, Tool
 from gardener.runs.models import Step
 from gardener.triage.analysts import Assessment, Severity
-from gardener.triage.analysts.verifier import check_design
+from gardener.triage.analysts.verifier import check_design, instructions
 from gardener.triage.case import Case
 from gardener.triage.reading.brief import check_brief, sanitise, thread_brief
 from gardener.triage.reading.kinds import Kind
@@ -124,7 +124,7 @@ class Claude:
             "instruction": instruction,
             "tool": tool,
         }
-        system = render_to_string("triage/prompts/coordinator.md")
+        system = instructions("coordinator")
         agent = Agent(ctx, name, settings.MODELS["coordinator"], system, tools)
         return agent.ask(render_to_string("triage/prompts/issue.md", context).strip()).input
 

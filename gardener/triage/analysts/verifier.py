@@ -15,7 +15,7 @@ from gardener.runs.tools import checkout_tools, files_list
 from gardener.triage.reading.brief import sanitise
 from gardener.triage.reproduce.checks import Reproduction
 from memory.errors import GardenerError
-from memory.models import Verdict
+from memory.models import Instance, Verdict
 
 MOST_ATTEMPTS = 3
 
@@ -26,6 +26,12 @@ class Design(Expectation):
 
 class GivingUp(BaseModel):
     why: str
+
+
+def instructions(role: str) -> str:
+    """The workspace context is the same for every issue, so it belongs in the part that is cached."""
+    prompt, context = render_to_string(f"triage/prompts/{role}.md"), Instance.get().workspace_context.strip()
+    return f"{prompt}\n## What the maintainers want you to know\n\n{context}\n" if context else prompt
 
 
 def check_design(
@@ -60,7 +66,5 @@ def check_design(
     ]
     files = sanitise(files_list(ctx.checkout, revision, ""), 1500)
     prompt = json.dumps({"repository": str(ctx.repository), "files": files, "brief": brief})
-    Agent(ctx, "verifier", settings.MODELS["verifier"], render_to_string("triage/prompts/verifier.md"), tools).ask(
-        prompt
-    )
+    Agent(ctx, "verifier", settings.MODELS["verifier"], instructions("verifier"), tools).ask(prompt)
     return attempt(list(attempts())[-1]) if attempts() else None

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, replace
 from approvals.sandbox.check import Language
 from gardener.triage.reading import shell
 from gardener.triage.reading.errors import ReportedError, error_in_output
-from gardener.triage.reading.outputs import Outputs, outputs_in_comment
+from gardener.triage.reading.outputs import Outputs, outputs_in_comment, same_output
 from gardener.triage.reading.pieces import Piece, Role
 from gardener.triage.reading.project import Project
 from gardener.triage.reading.python import python_complete, python_parse, quotes_straighten
+from gardener.triage.reading.remarks import COMPLAINT, closing_remarks, remark_split
 from gardener.triage.reading.transcripts import NODE_PROMPT, PYTHON_PROMPT, SHELL_PROMPT, Entry, transcript_read
 
 NOT_CODE = {"diff", "patch", "json", "yaml", "yml", "toml", "ini", "html", "xml", "pytb", "traceback", "log"}
+_READS = r"(?:loads?|parse|decode|deserialize|from_\w{1,20})"
+_WRITES = r"(?!json\.|JSON\.)(?:\w{1,60}\.){0,3}(?:dumps?|stringify|serialize|unparse|as_string|to_\w{1,20})\("
 _SHELLS = {"sh", "bash", "shell", "zsh", "console"}
-_COMMENT = re.compile(r"(?:^| )(?:#|//) ?(.*)$")
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,17 @@ class Example:
     noted: Outputs = field(default_factory=Outputs)  # in a comment, where a bare value may be either
     undefined: Sequence[str] = ()
     ambiguous: bool = False
+    last_only: bool = False  # the outputs are those of its last statement
 
     @property
     def asserts(self) -> bool:
         return self.language != "shell" and bool(re.search(r"(?m)(?:^|;)[ \t]*assert\b", self.script))
+
+    @property
+    def round_trip(self) -> bool:
+        """Whether it ends by reading what the project itself wrote, which the project cannot mean to refuse."""
+        written = [_WRITES, *(rf"{name}\b" for name in re.findall(rf"(?m)\b(\w{{1,60}}) ?= ?{_WRITES}", self.script))]
+        return bool(re.search(rf"\b{_READS}\((?:{'|'.join(written)})[^\n]*\Z", self.script))
 
 
 def example_of(block: Piece, earlier: Sequence[Piece], stated: Outputs, project: Project) -> Example | None:
@@ -43,7 +52,11 @@ def example_of(block: Piece, earlier: Sequence[Piece], stated: Outputs, project:
     if entries:
         entries = _up_to_the_failure([e for e in entries if not re.match(r"[%!]|(?:exit|quit)\(", e.typed)], stated)
         example = _program("\n".join(entry.typed for entry in entries), setup, project)
-        return example and _as_shown(example, entries[-1].shown, stated)
+        if not example:
+            return None
+        tree = python_parse(entries[-1].typed)
+        alone = len(tree.body) == 1 if tree else "\n" not in entries[-1].typed
+        return _as_shown(replace(example, last_only=alone and bool(entries[-1].shown)), entries[-1].shown, stated)
     if entries := transcript_read(block.text, SHELL_PROMPT):
         return _session(entries, earlier, stated, project)
     commands = [Entry(line) for line in block.text.replace("\\\n", " ").split("\n") if line.strip()]
@@ -62,7 +75,7 @@ def _up_to_the_failure(entries: list[Entry], stated: Outputs) -> list[Entry]:
     tests = (
         lambda entry: error_in_output(entry.shown),
         lambda entry: same_output(entry.shown, stated.actual),
-        lambda entry: re.search(r"(?i)(?:#|//).*(?:wrong|expect|should|bug|bad|<-)", f"{entry.typed} {entry.shown}"),
+        lambda entry: COMPLAINT.search("".join(re.split(r"#|//", f"{entry.typed} {entry.shown}")[1:])),
     )
     for test in tests:
         for index, entry in enumerate(entries):
@@ -80,10 +93,6 @@ def _as_shown(example: Example, shown: str, stated: Outputs) -> Example:
     # A transcript may be written as a doctest, showing the right answer.
     outputs = Outputs(expected=shown) if same_output(shown, stated.expected) else Outputs(shown or None, wanted)
     return replace(example, outputs=outputs)
-
-
-def same_output(shown: str, stated: str | None) -> bool:
-    return bool(shown and stated and shown.strip().strip("'\"") == stated.strip().strip("'\""))
 
 
 def _session(entries: list[Entry], earlier: Sequence[Piece], stated: Outputs, project: Project) -> Example | None:
@@ -109,24 +118,13 @@ def _program(code: str, setup: Sequence[str], project: Project) -> Example | Non
         example = Example("python", whole[0], undefined=whole[1])
     if not example:
         return None
-    remarks = _closing_remarks(code)
+    remarks = closing_remarks(code)
     outputs = Outputs()
     for remark in remarks:
         outputs |= outputs_in_comment(remark)
-    return replace(example, noted=outputs, error=error_in_output("\n".join(f"# {remark}" for remark in remarks)))
-
-
-def _closing_remarks(code: str) -> list[str]:
-    """The comments on and after the last line of code, where people note what it printed."""
-    remarks: list[str] = []
-    for line in reversed(code.split("\n")[-10:]):
-        match = _COMMENT.search(line)
-        statement = line[: match.start()] if match else line
-        if match and statement.count('"') % 2 == statement.count("'") % 2 == 0:
-            remarks.insert(0, match[1])
-        if statement.strip():
-            break
-    return remarks
+    error = error_in_output("\n".join(f"# {remark}" for remark in remarks))
+    statement, beside = remark_split(code.rpartition("\n")[2])
+    return replace(example, noted=outputs, error=error, last_only=bool(statement.strip() and beside))
 
 
 def _node(code: str, project: Project) -> Example | None:

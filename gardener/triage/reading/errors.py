@@ -16,6 +16,9 @@ _WISHED = words(
 _ABSENT = words(
     r"(?:do(?:es)?(?: not|n't)|didn't|never|fails to|no longer|without) (?:rais|throw)\w+(?: an?| the)? \W?$"
 )
+_CRASH = words(r"""crash(?:es|ed|ing)?| blows up| errors out| (?:raises|throws)(?= an? (?:error|exception)|[.!,]|$)|
+    (?:get|got|getting|gives?|with) an (?:error|exception)""")
+_NO_CRASH = words(r"(?:no|not|\w+n't|never|without|should|expect\w*|instead of)(?: \w+){0,3} $")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,16 @@ def error_reported(pieces: Sequence[Piece]) -> ReportedError | None:
     pasted = (error_in_output(piece.text) for piece in told if piece.is_code)
     written = (_error_in_prose(piece.text) for piece in told if not piece.is_code)
     return next(filter(None, pasted), None) or max(filter(None, written), key=lambda e: bool(e.message), default=None)
+
+
+def crash_mentioned(pieces: Sequence[Piece]) -> bool:
+    """Whether a sentence says that an error comes. "It fails" does not: that may be a wrong result."""
+    told = (piece.text for piece in pieces if not piece.is_code and piece.role not in (Role.EXPECTED, Role.ASIDE))
+    return any(
+        not _NO_CRASH.search(text[max(0, match.start() - 50) : match.start()])
+        for text in told
+        for match in _CRASH.finditer(text)
+    )
 
 
 def _surprises(piece: Piece) -> bool:

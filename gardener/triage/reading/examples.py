@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gardener.triage.reading.blocks import NOT_CODE, Example, example_of, same_output
-from gardener.triage.reading.errors import error_in_output
-from gardener.triage.reading.outputs import Outputs, outputs_in_prose
-from gardener.triage.reading.pieces import GOES_WRONG, Piece, Role
+from gardener.triage.reading.blocks import NOT_CODE, Example, example_of
+from gardener.triage.reading.errors import error_in_output, error_reported
+from gardener.triage.reading.outputs import Outputs, outputs_in_prose, same_output
+from gardener.triage.reading.pieces import GOES_WRONG, WORKS, Piece, Role
 from gardener.triage.reading.project import Project
+from gardener.triage.reading.remarks import remark_split, up_to_the_complaint
 from gardener.triage.reading.transcripts import PYTHON_PROMPT, SHELL_PROMPT, transcript_read
 
 LONGEST_EXAMPLE = 12_000
@@ -24,15 +25,18 @@ _IN_A_SENTENCE = re.compile(
 def example_find(pieces: Sequence[Piece], project: Project) -> Example | None:
     """The example that the message is about, with the outputs that stand in or beside it."""
     blocks = [piece for piece in pieces if piece.is_code and len(piece.text) <= LONGEST_EXAMPLE][:_MOST_BLOCKS]
-    stated = outputs_in_prose(pieces)
+    stated = outputs_in_prose(pieces, "\n".join(block.text for block in blocks))
+    if not error_reported(pieces):  # or a later line may be the one that raises
+        blocks = [replace(block, text=up_to_the_complaint(block.text, stated)) for block in blocks]
     found = [(block, example_of(block, blocks[:index], stated, project)) for index, block in enumerate(blocks)]
     if not any(example and block.role is not Role.ASIDE for block, example in found):
         found = [(span, example_of(span, blocks, stated, project)) for span in _spans(pieces)] + found
+    tracebacks = "\n".join(block.text for block, example in found if not example and error_in_output(block.text))
     ranked = []
     for index, (block, bare) in enumerate(found):
         if bare and block.role is not Role.ASIDE:
             example = _with_notes(_with_outputs(bare, block, found[index + 1 :], found), stated)
-            ranked.append((_likelihood(block, example), example))
+            ranked.append((_likelihood(block, example, tracebacks), example))
     if not ranked:
         return None
     score, best = max(ranked, key=lambda candidate: candidate[0])
@@ -60,9 +64,10 @@ def _with_notes(example: Example, stated: Outputs) -> Example:
     return replace(example, outputs=noted | example.outputs, ambiguous=not (known.expected or said or example.asserts))
 
 
-def _likelihood(block: Piece, example: Example) -> int:
+def _likelihood(block: Piece, example: Example, tracebacks: str) -> int:
     return (
         4 * bool(example.error)
+        + 6 * (_last_statement(example) in tracebacks)
         + 2 * bool(GOES_WRONG.search(block.lead))
         + 2 * example.asserts
         + bool(example.outputs.actual)
@@ -71,6 +76,11 @@ def _likelihood(block: Piece, example: Example) -> int:
         - 5 * (block.role is Role.EXPECTED)
         - 8 * bool(example.undefined)
     )
+
+
+def _last_statement(example: Example) -> str:
+    statements = (remark_split(line)[0].strip() for line in reversed(example.script.split("\n")))
+    return next(filter(None, statements), example.script)
 
 
 Found = Sequence[tuple[Piece, Example | None]]
@@ -92,7 +102,10 @@ def _with_outputs(example: Example, block: Piece, later: Found, everything: Foun
         if other is not block and not rival and other.role is Role.ACTUAL and len(everything) <= 3:
             outputs |= Outputs(actual=_shown(other))
         elif other is not block and other.role is Role.EXPECTED:
-            outputs |= Outputs(expected=(rival.outputs.actual if rival else _shown(other)))
+            if not rival:
+                outputs |= Outputs(expected=_shown(other))
+            elif _last_statement(rival) == _last_statement(example):  # What another call gives is beside the point.
+                outputs |= Outputs(expected=rival.outputs.actual or rival.outputs.expected or rival.noted.actual)
     return replace(example, outputs=outputs, error=error)
 
 
@@ -104,10 +117,13 @@ def _shown(block: Piece) -> str:
 def _spans(pieces: Sequence[Piece]) -> Iterator[Piece]:
     """Calls and commands written inside sentences, for a report with no block of code."""
     seen: set[str] = set()
-    for piece in pieces:
+    for above, piece in zip([Piece(""), *pieces], pieces, strict=False):
         for match in _IN_A_SENTENCE.finditer(piece.text) if not piece.is_code and piece.role is not Role.ASIDE else ():
             code, after = match[1] or match[2] or match[3], piece.text[match.end() : match.end() + 40]
             if re.search(r"\([^)]|\S \S", code) and "..." not in code and code not in seen and len(seen) < _MOST_BLOCKS:
                 seen.add(code)
-                role = Role.ASIDE if re.match(r" (?:works|is fine)", after) else Role.NONE
-                yield Piece(code, role, is_code=True, language="sh" if match[2] or "(" not in code else "", lead=after)
+                before = piece.text[: match.start()] or (above.text if above.text.endswith(":") else "")
+                before = re.split(r"[.;`] ", before[-200:])[-1]
+                role = Role.ASIDE if re.match(r" (?:works|is fine)", after) or WORKS.match(before) else Role.NONE
+                language = "sh" if match[2] or "(" not in code else ""
+                yield Piece(code, role, is_code=True, language=language, lead=f"{before} {after}")

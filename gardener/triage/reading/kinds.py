@@ -45,6 +45,7 @@ _TITLE_CUES = [
         4,
         words(r"^(?:please )?(?:add|allow|support|implement|make|let|enable|accept|consider|improve)(?= (?!for ))"),
     ),
+    (Kind.FEATURE, 7, words(r"^(?:optionally|be able to|(?:an? )?(?:option|ability) to)")),
     (Kind.FEATURE, 4, words(r"feature request| support for| (?:option|ability|way) to| would be \w+| support$| ^new")),
     (
         Kind.QUESTION,
@@ -58,12 +59,19 @@ _TITLE_CUES = [
         5,
         words(r"docs?| documentation| readme| typos?| docstrings?| tutorial| ^document| changelog"),
     ),
+    (
+        Kind.DOCUMENTATION,
+        9,
+        words(r"""(?:incorrect|wrong|outdated|misleading|unclear|missing|errors? in|mistakes? in)(?: the)?
+            (?:docs?|documentation|readme|docstrings?)| (?:docs|documentation|readme) (?:is|are)"""),
+    ),
     (Kind.OTHER, 6, words(r"^(?:remove|rename|refactor|deprecate|move|update|bump|release|clean ?up|tracking)(?= )")),
 ]
 _BODY_CUES = [
     (Kind.BUG, 2, FAILURE),
     (Kind.BUG, 1, _ODDITY),
-    (Kind.BUG, 3, words(r"describe the bug| (?:steps )?to reproduce| is (?:this|that|it) a bug| used to work| repro")),
+    (Kind.BUG, 3, words(r"""describe the bug| this bug| (?:steps )?to reproduce| is (?:this|that|it) a bug|
+        used to work| repro""")),
     (Kind.FEATURE, 7, words(r"""(?:would|could|might|it'd|would it) be (?:\w+ )?(?:nice|great|useful|helpful|good|cool|
         handy|convenient|awesome)(?!.{0,40}\b(?:fix|look))|
         feature request| solution you'd like| i(?:'d| would) (?:like|love)
@@ -78,8 +86,13 @@ _BODY_CUES = [
 ]  # fmt: skip
 
 
-def kind_read(title: str, pieces: Sequence[Piece], labels: Sequence[str], *, shows_failure: bool) -> Kind:
-    """`shows_failure`: the report holds an error, an assertion, or an output that it says is wrong."""
+def kind_read(
+    title: str, pieces: Sequence[Piece], labels: Sequence[str], *, shows_failure: bool, shows_result: bool
+) -> Kind:
+    """`shows_failure`: the report holds an error, an assertion, or an output that it says is wrong.
+
+    `shows_result`: it has an example with its output, which is a bug report if nothing says otherwise.
+    """
     for kind, names in _NAMES.items():
         if any(re.fullmatch(rf"(?i)\W*(?:\w+\W+)?(?:{names})\W*", label) for label in labels):
             return kind
@@ -95,4 +108,4 @@ def kind_read(title: str, pieces: Sequence[Piece], labels: Sequence[str], *, sho
         scores[Kind.DOCUMENTATION] += 3
     scores[Kind.BUG] += 3 * shows_failure + 2 * ({Role.EXPECTED, Role.ACTUAL} <= {piece.role for piece in pieces})
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] >= 2 else Kind.OTHER
+    return best if scores[best] >= 2 else Kind.BUG if shows_result else Kind.OTHER

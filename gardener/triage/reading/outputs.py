@@ -19,6 +19,7 @@ _VALUE = re.compile(
 _FILLER = r"(?: (?:it|this|is|was|be|to|an?|the|me|back|just|only|value|result|output|string|list|empty|of|see)){0,5}"
 _GIVES = r"""returns?|returned|returning|prints?|printed|gives?|gave|gets?|got|getting|outputs?|yields?|produces?|
     shows?|results?(?: in)?|see|becomes?|evaluates to|renders?(?: as)?|comes? out as|actual(?:ly)?|observed"""
+_VERBS = "returns|gives|prints|yields|produces|raises|throws"
 _WANTED = words(rf"""(?:expect(?:ed|ing|s)?|should(?! not)|ought to|supposed to|want(?:ed)?|instead of|rather than|
     used to|not){_FILLER}(?: (?:{_GIVES}|behaviou?r))?{_FILLER}[*_:, ]*$| expect\w*(?: \S+){{1,4}} to \w+ $""")
 _SEEN = words(rf"(?:{_GIVES}|instead|but it(?:'s| is)|should not be)(?: behaviou?r)?{_FILLER}[*_:, ]*$|(?:=>|->|→) $")
@@ -33,6 +34,10 @@ class Outputs:
 
     def __or__(self, other: "Outputs") -> "Outputs":
         return Outputs(self.actual or other.actual, self.expected or other.expected)
+
+
+def same_output(shown: str, stated: str | None) -> bool:
+    return bool(shown and stated and shown.strip().strip("'\"") == stated.strip().strip("'\""))
 
 
 def outputs_in_prose(pieces: Sequence[Piece], script: str = "") -> Outputs:
@@ -51,12 +56,14 @@ def outputs_in_comment(comment: str) -> Outputs:
     found = Outputs()
     parts = re.split(r"(?i)[,;( ]*\b(expected|expect|should (?:be|print|return)|instead of|want)\b:? *", comment[:300])
     for index, part in enumerate(parts[::2]):
-        first, *rest = re.split(r"(?i)[,;( ]*\b(?:but )?(?:got|actual(?:ly)?|prints|returns|gives|output)\b:? *", part)
+        first, *rest = re.split(
+            r"(?i)[,;( ]*\b(?:but )?(?:got|gets?|actual(?:ly)?|prints|returns|gives|output)\b:? *", part
+        )
         if parts[0].count("(") < comment.count("(") and part.count(")") > part.count("("):
             first = first.removesuffix(")")
         if not index and re.fullmatch(r"(?!True|False|None|true|false|null|undefined)[A-Za-z]+\W*", first):
             first = ""  # a remark such as "boom"
-        first = re.sub(r"^(?:=>|->|→) *| *(?:<-+.*|\(?wrong\W*)$", "", first)
+        first = re.sub(r"^(?:=>|->|→|===?) *| *(?:<-+.*|\(?wrong\W*)$", "", first)
         found |= Outputs(expected=_bare(first)) if index else Outputs(actual=_bare(first))
         found |= Outputs(actual=_bare(rest[0]) if rest else None)
     return found
@@ -70,10 +77,15 @@ def _values(piece: Piece) -> Iterator[tuple[Role, str]]:
     for match in islice(_VALUE.finditer(line), 50):
         before = line[max(0, match.start() - 70) : match.start()]
         value = match["span"] or re.sub("[“”]", '"', match["plain"]).replace("‘", "'")
+        if "(" in value and re.match(rf" (?:should|{_VERBS})\b", line[match.end() :]):
+            continue  # the call, of which the sentence goes on to give the result
         if _WANTED.search(before):
             yield Role.EXPECTED, value
         elif _SEEN.search(before):
             yield Role.EXPECTED if piece.role is Role.EXPECTED and not _turns(before) else Role.ACTUAL, value
+        elif re.match(r",? (?:instead of|rather than) ", line[match.end() :]) and piece.role is not Role.EXPECTED:
+            if not re.search(r"(?i)\b(?:us(?:e|es|ing)|pass\w*|with|call\w*) $", before):
+                yield Role.ACTUAL, value
         elif sectioned and (match.end() >= len(line) - 1 or not _LABELLED.sub("", before)):
             yield piece.role, value
 

@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from gardener.triage.reading.tables import Row, row_failing
+
 
 class Role(StrEnum):
     NONE = ""
@@ -48,16 +50,20 @@ _HEADINGS = {
 _LEADS = {
     Role.ASIDE: words(r"""work-?around| work around| (?:the|a|simple|possible|proposed|suggested|quick|my) fix|
         fix(?:ed|es)? (?:it|this|is|by)| (?:this|that|it|which|these) works| works (?:fine|correctly|well|ok|as)|
-        is fine| (?:issue|problem|bug|culprit|cause) (?:\w+ )?is (?:here|in|on|this line)"""),
+        is fine| disappears| goes away| (?:issue|problem|bug|culprit|cause) (?:\w+ )?is (?:here|in|on|this line)"""),
     Role.EXPECTED: words(r"""expect(?:ed|ing)?| should (?:be|give|print|return|show|output|produce|look|render|yield)|
-        correct\)? (?:behaviou?r|output|result)"""),
+        correct\)? (?:behaviou?r|output|result)| (?:docs|documentation|readme) (?:ha(?:s|ve)|says?|shows?)|
+        used to (?:give|print|return|be)"""),
     Role.ACTUAL: words(r"""actual(?:ly)?| prints| printed| outputs?| results?| returns| gives| produces| yields|
         shows| get| got| instead| raises| throws| traceback| error"""),
     Role.STEPS: words(r"repro\w*| example| script| snippet| run(?:ning)?"),
 }
 GOES_WRONG = words(r"""but| however| unexpected\w*| wrong\w*| incorrect\w*| fail(?:s|ed|ing)?| crash\w*| breaks| broken|
     raises| throws| (?:does ?n[o']t|not) work\w*| bug""")
+# "Works, but slowly:" still introduces a case that works; "Works in 1.0 but not in 1.1:" does not.
+WORKS = re.compile(r"(?i)\W*(?:this )?(?:works|working|ok)(?: fine)?\W*(?:[,:(]|$)")
 
+_NEUTRAL = re.compile(r"(?i)\W*(?:the )?(?:output|result)")
 _LABEL = re.compile(r"[*_]{0,3}([A-Za-z][\w /'().-]{0,40}?)(?:[*_]{0,3} ?:[*_]{0,3}(?: |$)|\??[*_]{2,3}$|$)")
 _NOISE = re.compile(r"\[[ xX]\] |_No response_$|[nN]/[aA]$")
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -75,15 +81,25 @@ def pieces_read(text: str) -> list[Piece]:
             pieces.append(Piece(content, _code_role(lead, section), is_code=True, language=language, lead=lead))
             lead = ""
             continue
-        for line in map(str.strip, content.replace("’", "'").split("\n")):
+        lines = [line.strip() for line in content.replace("’", "'").split("\n")]
+        pieces += _row_pieces(row) if (row := row_failing(lines)) else []
+        for line in lines:
             if not line or _NOISE.match(line):
                 continue
             role, alone = (_first(_HEADINGS, line), True) if kind == "heading" else _label(line)
+            answers = kind != "heading" and section is Role.EXPECTED and pieces[-1].is_heading
+            if answers and _NEUTRAL.match(line):  # "Output:" just under "What did you expect?"
+                role = Role.EXPECTED
             if alone:
                 section = role
             pieces.append(Piece(line, role or section, is_heading=alone))
             lead = "" if alone else re.split(r"(?<=[.!?]) ", line[-300:])[-1]
     return pieces
+
+
+def _row_pieces(row: Row) -> list[Piece]:
+    call = [Piece(row.call, Role.STEPS, is_code=True)] if row.call else []
+    return [*call, Piece(f"Expected: `{row.expected}`", Role.EXPECTED), Piece(f"Actual: `{row.actual}`", Role.ACTUAL)]
 
 
 def _first(table: dict[Role, re.Pattern[str]], text: str) -> Role:
@@ -107,6 +123,8 @@ def _label(line: str) -> tuple[Role, bool]:
 
 
 def _code_role(lead: str, section: Role) -> Role:
+    if WORKS.match(lead) and section is not Role.EXPECTED:
+        return Role.ASIDE
     # In "I expected a list but got:", the last clause introduces the block.
     clause = re.split(r"\b(?:but|however|whereas|while)\b", lead, flags=re.IGNORECASE)[-1]
     role = _first(_LEADS, clause)

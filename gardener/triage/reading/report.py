@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from approvals.sandbox.check import Check, Symptom
+from approvals.sandbox.check import ANY_ERROR, Check, Symptom
 from gardener.triage.reading.blocks import Example
-from gardener.triage.reading.errors import ReportedError, error_reported
+from gardener.triage.reading.errors import ReportedError, crash_mentioned, error_reported
 from gardener.triage.reading.examples import example_find
 from gardener.triage.reading.hazards import AIMED_AT_BOT, looks_like_vulnerability
 from gardener.triage.reading.kinds import FAILURE, Kind, kind_read
 from gardener.triage.reading.outputs import Outputs, outputs_in_prose
 from gardener.triage.reading.pieces import Piece, Role, pieces_read, words
 from gardener.triage.reading.project import Project
+from gardener.triage.reading.remarks import remark_split
 from gardener.triage.reading.setting import platform_read, version_read
 
 Missing = Literal["example", "definitions", "actual", "expected", "version"]
@@ -27,6 +28,7 @@ _NOT_AN_EXAMPLE = re.compile(r"/(?:issues|pull|commit|releases|compare)/|readthe
 # People who name the cause, or speak for the project, are not helped by being asked for an example.
 _INSIDER = words(r"""fixme| todo| xxx| we (?:should|need|could|must|can)| due to| caused by| presumably| needs? to| cc|
     tests?| buildbots?| pr| patch| currently| url| link| \w+\.(?:py|js|ts|rs|go|c|cpp|h)| #\d+""")
+_SPECIFIC = words(r"should\w*| expect\w*| instead| (?:does ?n[o']t|not|never) (?!work)\w+| hangs?| slow\w*| ignore[sd]")
 _USER = words(r"i| my| me| we| our| please| help| sometimes| it")
 
 
@@ -82,11 +84,13 @@ class Report:
         if not example or example.undefined or not symptom:
             return None
         expected = self.outputs.expected if symptom.kind == "output" else None
+        shown = _result_name(example) if symptom.kind == "output" else ""
         return Check(
             language=example.language,
-            script=example.script,
+            script=f"{example.script}\n{shown}" if shown else example.script,
+            last_only=symptom.kind == "output" and example.last_only,
             symptom=symptom,
-            expected=_EXPECTED[symptom.kind],
+            expected=_EXPECTED[symptom.kind] if expected or symptom.kind != "output" else "",
             expected_output=expected or "",
             version=self.version,
             platform=self.platform,
@@ -101,6 +105,8 @@ class Report:
         if self.error:
             return Symptom(kind="exception", exception=self.error.name, text=self.error.message)
         actual, expected = (self.outputs.actual or "").strip(), (self.outputs.expected or "").strip()
+        if not actual and crash_mentioned([Piece(self.title), *self.pieces]):
+            return ANY_ERROR
         if (
             actual == expected
             or max(len(self.outputs.actual or ""), len(self.outputs.expected or "")) > _LONGEST_OUTPUT
@@ -120,11 +126,18 @@ class Report:
         else:
             return []
         roles = {piece.role for piece in self.pieces if not piece.is_heading}
-        if not (self.error or self.outputs.actual or Role.ACTUAL in roles or len(self.prose) > 250):
+        if not (self.error or self.outputs.actual or Role.ACTUAL in roles or self._describes_it()):
             wanted.append("actual")
             if not (self.outputs.expected or Role.EXPECTED in roles):
                 wanted.append("expected")
         return wanted if self.version or not wanted else [*wanted, "version"]
+
+    def _describes_it(self) -> bool:
+        """Whether it says what goes wrong, though not in a form that a check could test."""
+        if not self.example:
+            return len(self.prose) > 250
+        remarked = any(remark_split(line)[1] for line in self.example.script.split("\n"))
+        return remarked or len(self.prose) > 120 or bool(_SPECIFIC.search(f"{self.title}\n{self.prose}"))
 
     def _needs_an_example(self) -> bool:
         blocks = [piece for piece in self.pieces if piece.is_code and piece.role is not Role.VERSION]
@@ -147,6 +160,15 @@ _EXPECTED = {
 }
 
 
+def _result_name(example: Example) -> str:
+    """The variable that a silent example leaves its result in."""
+    if example.language == "shell" or re.search(r"print|console\.", example.script):
+        return ""
+    last = [code for line in example.script.split("\n") if (code := remark_split(line)[0].rstrip())][-1:]
+    match = re.fullmatch(r"(?:(?:const|let|var) )?(\w+) ?= ?[^=].*", "".join(last))
+    return match[1] if match else ""
+
+
 def report_read(title: str, messages: Sequence[Message], project: Project, labels: Sequence[str] = ()) -> Report:
     """Read an issue: `messages` are its body, then people's comments, oldest first."""
     messages = [messages[0], *messages[1:][-_MOST_COMMENTS:]]
@@ -159,10 +181,11 @@ def report_read(title: str, messages: Sequence[Message], project: Project, label
     if not error and not (example and example.outputs.actual and example.outputs.expected):
         error = error_reported(source.pieces) or error_reported(around)
     shows_failure = bool(error or (outputs.expected and (outputs.actual or example)) or (example and example.asserts))
+    shows_result = bool(example and outputs.actual)
     return Report(
         title=title,
         messages=messages,
-        kind=kind_read(title, messages[0].pieces, labels, shows_failure=shows_failure),
+        kind=kind_read(title, messages[0].pieces, labels, shows_failure=shows_failure, shows_result=shows_result),
         example=example,
         error=error,
         outputs=outputs,

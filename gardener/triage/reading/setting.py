@@ -25,8 +25,8 @@ def version_read(title: str, pieces: Sequence[Piece], names: Collection[str]) ->
     own = "|".join(re.escape(name).replace("_", "[-_]") for name in sorted(names)) or "(?!)"
     patterns = (
         rf"(?:\d\.\d+\.\d+ (?:->|→)|\b(?:upgrad|updat)\w+ .{{0,40}}?\bto|\bbetween \S+\.\d+\.\d+ and) {_NUMBER}",
-        rf"(?<![\w-])(?:{own})(?:{_GAP}version)?{_GAP}{_NUMBER}",
-        rf"\b(?:version|release|since|using|on|in|with)(?:{_GAP}is)?{_GAP}{_NUMBER}",
+        rf"(?<![\w-])(?:{own})(?:{_GAP}(?:version|library|package))?{_GAP}{_NUMBER}",
+        rf"\b(?:version|release|since|as of|using|on|in|with)(?:{_GAP}is)?{_GAP}{_NUMBER}",
     )
     for index, pattern in enumerate(patterns):
         for line, _ in (
@@ -38,7 +38,10 @@ def version_read(title: str, pieces: Sequence[Piece], names: Collection[str]) ->
                 loose = index == 2 and match[1].count(".") < 2 and not re.search(r"(?i)version|release|v\d", match[0])
                 if not (named_other or loose or (index and _WAS_FINE.search(before))):
                     return match[1]
-    return _version_field(pieces)
+    asked = re.search(
+        rf"(?:{own})\.(?:__version__|version|VERSION)\)?\n['\"]?{_NUMBER}", "\n".join(p.text for p in pieces)
+    )
+    return asked[1] if asked else _version_field(pieces)
 
 
 def _version_field(pieces: Sequence[Piece]) -> str:
