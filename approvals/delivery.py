@@ -156,7 +156,7 @@ def _later(card: Card, reason: str, due_at: datetime) -> None:
 def _backed_off(card: Card) -> datetime:
     """The longer it has taken so far, the longer the next pause."""
     now = timezone.now()
-    pause = max((now - (card.decided_at or now)) / 2, timedelta(seconds=settings.SECOND_LOOK_SECONDS / 4))
+    pause = max(now - (card.decided_at or now), timedelta(seconds=settings.SECOND_LOOK_SECONDS / 4))
     return now + min(pause, LONGEST_PAUSE)
 
 

@@ -35,7 +35,8 @@ class Review(models.Model):
         indexes = [
             models.Index(
                 fields=["-priority", "waiting_since"], condition=Q(waiting_since__isnull=False), name="review_queue"
-            )
+            ),
+            models.Index(fields=["snoozed_until"], condition=Q(snoozed_until__isnull=False), name="review_snoozed"),
         ]
 
 

@@ -239,6 +239,12 @@ class Migration(migrations.Migration):
                 name="review_queue",
             ),
         ),
+        migrations.AddIndex(
+            model_name="review",
+            index=models.Index(
+                condition=models.Q(("snoozed_until__isnull", False)), fields=["snoozed_until"], name="review_snoozed"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="review",
             constraint=models.UniqueConstraint(fields=("repository", "key"), name="review_unique"),

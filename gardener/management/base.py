@@ -27,6 +27,7 @@ class GardenerCommand(BaseCommand):
     requires_system_checks: Any = []
     suppressed_base_arguments = DJANGO_OPTIONS
     uses_database = True
+    prints_prose = False  # True where no program reads stdout.
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
@@ -51,11 +52,14 @@ class GardenerCommand(BaseCommand):
 
     @contextmanager
     def progress(self, what: str, unit: str, total: int | None = None) -> Iterator[Any]:
-        """A tqdm bar on stderr. Where that is not a terminal, it stays quiet unless the work is long."""
+        """A tqdm bar. Off a terminal it stays quiet unless the work is long, and leaves stderr to errors if it can."""
         from tqdm import tqdm
 
         pause = 0.3 if sys.stderr.isatty() else 5
-        with tqdm(desc=what, unit=f" {unit}", total=total, delay=pause, mininterval=pause, leave=False) as bar:
+        file = sys.stdout if self.prints_prose and not sys.stderr.isatty() else sys.stderr
+        with tqdm(
+            desc=what, unit=f" {unit}", total=total, delay=pause, mininterval=pause, leave=False, file=file
+        ) as bar:
             yield bar
 
 

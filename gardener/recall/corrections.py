@@ -1,6 +1,7 @@
 """What maintainers do to memory that reaches beyond it: into cards, runs and the disk."""
 
 import shutil
+import time
 from typing import Any
 
 from django.db import connection
@@ -9,10 +10,10 @@ from django.db.models import QuerySet
 from approvals.cards import card_withdraw
 from approvals.models import CardState
 from approvals.sandbox.cache import cache_folder
-from gardener.runs.models import LIVE_STATES, Step
-from gardener.runs.services import run_stop
+from gardener.runs.models import LIVE_STATES, RunState, Step
 from memory.db import writing
 from memory.errors import GardenerError
+from memory.leases import lease_revoked
 from memory.models import Repository, Ruling
 from memory.rulings import ruling_correct, ruling_separate
 from memory.similar.edges import edge_deny
@@ -54,11 +55,11 @@ def repository_erase(*, repository: Repository) -> None:
     with writing():
         repository.store(synced_at=None, cadence=Repository.Cadence.BY_HAND)  # It is no longer polled.
         repository.schedules.all().delete()
-    reason = "The repository is being erased."
-    for run in repository.runs.filter(state__in=LIVE_STATES).defer("memo"):
-        run_stop(run=run, reason=reason)
-    for card in repository.cards.filter(state__in=UNSENT):
-        card_withdraw(card, reason=reason)
+        # All at once, since a transaction for each of thousands of cards would keep other writers out.
+        reason, revoked = "The repository is being erased.", lease_revoked()
+        repository.runs.filter(state__in=LIVE_STATES).update(state=RunState.STOPPED, summary=reason, **revoked)
+        unsent = repository.cards.filter(state__in=UNSENT)
+        unsent.update(state=CardState.WITHDRAWN, reason=reason, due_at=None, **revoked)
     _files_erase(repository)
     _sqlite("secure_delete=ON")  # Otherwise the text stays in the file's free pages.
     large: list[QuerySet[Any]] = [
@@ -67,8 +68,10 @@ def repository_erase(*, repository: Repository) -> None:
     ]
     for rows in large:
         while batch := list(rows.order_by("-pk").values_list("pk", flat=True)[:ROWS_AT_ONCE]):
+            began = time.monotonic()
             with writing():
                 rows.model.objects.filter(pk__in=batch).delete()
+            time.sleep((time.monotonic() - began) / 2)  # SQLite keeps no queue: other writers need a gap to find.
     with writing():
         Repository.objects.filter(pk=repository.pk).delete()
     _sqlite("wal_checkpoint(TRUNCATE)")

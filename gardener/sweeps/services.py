@@ -24,14 +24,15 @@ def sweep_start(
     scope: str = Scope.CHANGED,
     numbers: Collection[int] = (),
     no_model: bool = False,
+    again: bool = False,
 ) -> Run:
-    """Queue a sweep of the given issues or, without any, of the scope."""
+    """Queue a sweep of the given issues or, without any, of the scope. `again` takes unchanged ones too."""
     scope = Scope.CHOSEN if numbers else Scope(scope)
     return run_start(
         repository=repository,
         kind=KIND,
         title=f"Sweep: {scope.label.lower()}",
-        params={"scope": scope, "numbers": sorted(set(numbers)), "no_model": no_model},
+        params={"scope": scope, "numbers": sorted(set(numbers)), "no_model": no_model, "again": again},
         started_by=started_by,
     )
 

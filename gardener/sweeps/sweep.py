@@ -51,6 +51,7 @@ def _scope(ctx: Context) -> str:
 
 def _triages_start(ctx: Context, numbers: list[int]) -> None:
     no_model, started_by = bool(ctx.params.get("no_model")), ctx.run.started_by
+    asked = bool(ctx.params.get("again"))
     started = set(ctx.run.children.values_list("number", flat=True))
     left = [number for number in numbers if number not in started]
     for at in range(0, len(left), STARTS_AT_ONCE):
@@ -58,7 +59,7 @@ def _triages_start(ctx: Context, numbers: list[int]) -> None:
         ordered = sorted(issues, key=lambda issue: left.index(issue.number, at))
         with ctx.run.fenced():
             for issue in ordered:
-                triage_start(issue, no_model=no_model, parent=ctx.run, started_by=started_by)
+                triage_start(issue, no_model=no_model, parent=ctx.run, started_by=started_by, asked=asked)
     if count := ctx.run.children.count():
         cost = cost_estimate(ctx.repository, no_model=no_model).of(count)
         ctx.note(f"Triaging {count:,} of {len(numbers):,} looked at, which is likely to cost {cost}.")

@@ -19,7 +19,7 @@ from memory.errors import GardenerError
 from memory.models import Role
 from memory.tracker.sync import repository_sync
 from tests.support.triage import LIBRARY
-from tests.triage.reports import VAGUE
+from tests.triage.reports import CRASH, VAGUE
 
 QUESTION = "How do I use this with a list?"
 
@@ -199,3 +199,14 @@ def test_as_issues_arrive_there_is_a_sweep_only_when_a_person_has_written(tracke
     assert poll() == 1
     tracker.remote.comment(1, "With any list.", author="reporter")
     assert [poll(), poll()] == [2, 2]
+
+
+def test_a_maintainer_can_ask_again_from_the_command_line(tracker, capsys):
+    tracker.remote.issue("first([]) crashes", CRASH)
+    call_command("triage", "acme/shelf", "1")
+    call_command("deny", tracker.pending("bash")[0].pk)
+    call_command("triage", "acme/shelf", "1")
+    assert (tracker.pending("bash"), "add --again" in capsys.readouterr().out) == ([], True)
+    call_command("triage", "acme/shelf", "1", "--again")
+    call_command("approve", tracker.pending("bash")[0].pk)
+    assert f"Verdict: reproduced, proof {tracker.record().proof.seal}." in capsys.readouterr().out

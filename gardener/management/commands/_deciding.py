@@ -49,6 +49,8 @@ class DecidingCommand(GardenerCommand):
         for card in cards:
             card.refresh_from_db()
             self.say(f"{card.pk}  {card.state}  {card.effect.summary()}  {card.reason}".rstrip())
+            if "proof" in card.outputs:
+                self.say("    Verdict: {verdict}, proof {proof}. {reason}".format(**card.outputs))
             if (again := card.latest()) != card:
                 self.say(f"    Not applied, and offered again as card {again.pk}. Changed: {', '.join(again.moved)}.")
         for card in cards:

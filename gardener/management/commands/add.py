@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.management import CommandParser
+from django.template.defaultfilters import pluralize
 
 from gardener.management.base import GardenerCommand
 from gardener.settings import env
@@ -13,6 +14,7 @@ INDEXING_SECONDS = 45  # then a worker, or `gardener index`, does the rest
 
 class Command(GardenerCommand):
     help = "Connect a repository with GITHUB_TOKEN and index it. Nothing is triaged or posted."
+    prints_prose = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="OWNER/NAME")
@@ -23,13 +25,16 @@ class Command(GardenerCommand):
         if not (token := env.str("GITHUB_TOKEN", "")):
             raise SetupError("Set GITHUB_TOKEN to a token that can read the code and write issues.")
         repository = repository_connect(full_name=name, token=token, api_url=api_url, clone_url=clone_url)
-        with self.progress("Indexing", "issues") as bar:
-            repository_sync(repository, progress=bar.update)
+        try:
+            with self.progress("Indexing", "issues") as bar:
+                repository_sync(repository, progress=bar.update)
+        except SetupError as error:
+            raise SetupError(f"{error} {repository} is connected but not indexed; run this again to go on.") from None
         with self.progress("Reading and embedding", "issues") as bar:
             notice = index_update(repository, seconds=INDEXING_SECONDS, progress=bar.update)
         issues = repository.issues.filter(is_pull=False)
         self.say(
-            f"Connected {repository} as {repository.login}: {issues.count():,} issues "
+            f"Connected {repository} as {repository.login}: {issues.count():,} issue{pluralize(issues.count())} "
             f"({issues.filter(state='open').count():,} open) and {repository.labels.count():,} labels."
         )
         if notice:

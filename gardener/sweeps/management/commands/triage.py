@@ -25,24 +25,32 @@ def issue_number(text: str) -> int:
 
 class Command(GardenerCommand):
     help = "Sync, then sweep the given issues, all open ones, or what changed since the cursor. Nothing is posted."
+    prints_prose = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="OWNER/NAME")
         parser.add_argument("numbers", metavar="NUMBER", nargs="*", type=issue_number)
         parser.add_argument("--open", action="store_true", dest="every", help="all open issues")
         parser.add_argument("--backlog", action="store_true", help=f"the next {BATCH} untriaged, unanswered first")
+        parser.add_argument("--again", action="store_true", help="the given issues, even if unchanged or denied")
         parser.add_argument("--no-model", action="store_true", help="use the rules analyst, which costs nothing")
 
-    def handle(self, *, name: str, numbers: list[int], every: bool, backlog: bool, no_model: bool, **_: Any) -> None:
+    def handle(
+        self, *, name: str, numbers: list[int], every: bool, backlog: bool, again: bool, no_model: bool, **_: Any
+    ) -> None:
         if bool(numbers) + every + backlog > 1:
             raise GardenerError("Give issue numbers, --open or --backlog, but only one of them.")
+        if again and not numbers:
+            raise GardenerError("--again sets denials aside, so it takes issue numbers.")
         repository = Repository.named(name)
         scope = Scope.OPEN if every else Scope.BACKLOG if backlog else Scope.CHANGED
         if (every or backlog) and (count := issues_backlog(repository).count()):
             taken = min(count, BATCH) if backlog else count
             cost = cost_estimate(repository, no_model=no_model).of(taken)
             self.say(f"Open issues never triaged: {count:,}. Taking {taken:,} is likely to cost {cost}.")
-        run = sweep_start(repository=repository, started_by=OPERATOR, scope=scope, numbers=numbers, no_model=no_model)
+        run = sweep_start(
+            repository=repository, started_by=OPERATOR, scope=scope, numbers=numbers, no_model=no_model, again=again
+        )
         self.follow(run)
         self.report(run)
 
@@ -69,6 +77,8 @@ class Command(GardenerCommand):
             self.stderr.write(printable(f"gardener: {line}")) if child.state == RunState.FAILED else self.say(line)
         sweep = Sweep.objects.get(run=run)
         self.say(sweep.summary)
+        if sweep.scope == Scope.CHOSEN and sweep.unchanged:
+            self.say(f"Unchanged since their last triage: {sweep.unchanged:,}. To take them anyway, add --again.")
         if pending := repository.cards.filter(state=CardState.PENDING).count():
             self.say(f"Cards waiting: {pending:,}. See `gardener cards {repository}` or {settings.SITE_URL}/")
         elif sweep.scope == Scope.CHANGED and (count := issues_backlog(repository).count()):
