@@ -74,8 +74,8 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def sources(request: HttpRequest, pk: int) -> HttpResponse:
-    repository = repository_or_404(request, pk, Role.ADMIN)
     admin_require(request)  # A source can name this machine's files and its neighbours' addresses.
+    repository = repository_or_404(request, pk, Role.ADMIN)
     fresh_require(request)
     form = SourcesForm(posted(request), setup := Setup.of(repository))
     if form.is_valid():
