@@ -83,6 +83,17 @@ WRONG = {
     "table on its side": f"~~~\n{SIZE}\n~~~\n| | Output |\n|-|-|\n| got | 7.25 Bytes |\n| expected | 7 Bytes |",
     "table of calls": "call | result | should be\n:-|:-|:-\n`shelf.size(1)` | 1 Byte | 1 Byte\n"
     "`print(shelf.size(7.25))` | 7.25 Bytes | 7 Bytes",
+    "should not": f"~~~\n{SIZE}\n~~~\nIt should not print `7.25 Bytes`. I expected `7 Bytes`.",
+    "did not expect": f"~~~\n{SIZE}\n~~~\nI didn't expect to see `7.25 Bytes`; it should be `7 Bytes`.",
+    "two releases": f"~~~\n{SIZE}\n~~~\nOutput with 1.9:\n~~~\n7 Bytes\n~~~\nWith 1.10:\n~~~\n7.25 Bytes\n~~~",
+    "newer first": f"~~~\n{SIZE}\n~~~\nNow:\n~~~\n7.25 Bytes\n~~~\nBefore:\n~~~\n7 Bytes\n~~~",
+    "two releases' transcripts": "In 1.0:\n~~~\n>>> print(shelf.size(7.25))\n7 Bytes\n~~~\n"
+    "On main:\n~~~\n>>> print(shelf.size(7.25))\n7.25 Bytes\n~~~",
+    "two releases in a line": f"~~~\n{SIZE}\n~~~\nIn 1.0 this printed `7 Bytes`. In 1.1 it prints `7.25 Bytes`.",
+    "a version is not yet a comparison": f"With 1.2:\n~~~\n{SIZE}\n~~~\n### Current behaviour\n~~~\n7.25 Bytes\n~~~\n"
+    "### Expected\n`7 Bytes`",
+    "instead": f"~~~\n{SIZE}\n~~~\nExpected:\n~~~\n7 Bytes\n~~~\nInstead I get\n~~~\n7.25 Bytes\n~~~",
+    "but it is": f"~~~\n{SIZE}\n~~~\nThe result should be `7 Bytes`, but it is `7.25 Bytes`.",
     "rather than": f"~~~\n{SIZE}\n~~~\nThe size is written as '7.25 Bytes' rather than '7 Bytes'.",
     "the call in each section": f"~~~\n{SIZE}\n~~~\n### Actual\n`shelf.size(7.25)` returns `7.25 Bytes`\n"
     "### Expected\n`shelf.size(7.25)` returns `7 Bytes`",
@@ -122,6 +133,28 @@ def test_among_several_calls_only_the_wrong_one_is_compared(code):
     check = read(f"~~~\n{code}\n~~~").check
     assert check.script.split("\n")[-1].startswith("shelf.size(7.25)")
     assert (check.symptom.text, check.last_only) == ("'7.25 Bytes'", True)
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        "It should be `7 Bytes` or `8 Bytes`.",
+        "### Expected\nSomething like `7 Bytes`",
+        "### Expected\n~~~\nA size with 0 digits after the point\n~~~",
+        "I expected `digits=0` to be the default.",
+    ],
+)
+def test_a_loose_wish_alone_is_nothing_to_check_against(wish):
+    assert read(f"~~~\n{SIZE}\n~~~\n{wish}").check is None
+
+
+def test_a_transcript_with_no_line_singled_out_is_compared_whole():
+    check = read("~~~\n>>> shelf.size(1)\n1\n>>> shelf.size(2)\n2\n~~~\nThe first should be `0`.").check
+    assert (check.symptom.text, check.expected_output, check.last_only) == ("1\n2", "0", False)
+
+
+def test_two_outputs_in_a_sentence_are_ambiguous():
+    assert read(f"~~~\n{SIZE}\n~~~\nOne tool gives `7`, but the other gives `8`.").example.ambiguous
 
 
 def test_a_remark_does_not_cut_off_the_line_that_raises():

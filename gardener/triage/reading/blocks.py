@@ -50,13 +50,7 @@ def example_of(block: Piece, earlier: Sequence[Piece], stated: Outputs, project:
     if not entries and project.package:
         entries = transcript_read(block.text, NODE_PROMPT) if not transcript_read(block.text, SHELL_PROMPT) else []
     if entries:
-        entries = _up_to_the_failure([e for e in entries if not re.match(r"[%!]|(?:exit|quit)\(", e.typed)], stated)
-        example = _program("\n".join(entry.typed for entry in entries), setup, project)
-        if not example:
-            return None
-        tree = python_parse(entries[-1].typed)
-        alone = len(tree.body) == 1 if tree else "\n" not in entries[-1].typed
-        return _as_shown(replace(example, last_only=alone and bool(entries[-1].shown)), entries[-1].shown, stated)
+        return _prompted([e for e in entries if not re.match(r"[%!]|(?:exit|quit)\(", e.typed)], setup, stated, project)
     if entries := transcript_read(block.text, SHELL_PROMPT):
         return _session(entries, earlier, stated, project)
     commands = [Entry(line) for line in block.text.replace("\\\n", " ").split("\n") if line.strip()]
@@ -70,19 +64,38 @@ def example_of(block: Piece, earlier: Sequence[Piece], stated: Outputs, project:
     return _session(commands, earlier, stated, project) if block.language in ("", *_SHELLS) else None
 
 
+def _prompted(entries: list[Entry], setup: Sequence[str], stated: Outputs, project: Project) -> Example | None:
+    entries = _up_to_the_failure(entries, stated)
+    if not (example := _program("\n".join(entry.typed for entry in entries), setup, project)):
+        return None
+    last, shown = entries[-1], [entry.shown for entry in entries if entry.shown]
+    varies = re.search(r"0x|#|(?i:version)__", "".join(entry.typed + entry.shown for entry in entries))
+    if (
+        len(shown) > 1
+        and _failure_at(entries, stated) is None
+        and not (varies or same_output(last.shown, stated.expected))
+    ):
+        return replace(example, outputs=Outputs("\n".join(shown)), last_only=False)  # Any of them may be the wrong one.
+    tree = python_parse(last.typed)
+    alone = len(tree.body) == 1 if tree else "\n" not in last.typed
+    return _as_shown(replace(example, last_only=alone and bool(last.shown)), last.shown, stated)
+
+
 def _up_to_the_failure(entries: list[Entry], stated: Outputs) -> list[Entry]:
     """A session often goes on after the entry that shows the problem."""
+    if (failing := _failure_at(entries, stated)) is not None:
+        return entries[: failing + 1]
+    showing = [index for index, entry in enumerate(entries) if entry.shown and "__version__" not in entry.typed]
+    return entries[: showing[-1] + 1] if showing else entries
+
+
+def _failure_at(entries: list[Entry], stated: Outputs) -> int | None:
     tests = (
         lambda entry: error_in_output(entry.shown),
         lambda entry: same_output(entry.shown, stated.actual),
         lambda entry: COMPLAINT.search("".join(re.split(r"#|//", f"{entry.typed} {entry.shown}")[1:])),
     )
-    for test in tests:
-        for index, entry in enumerate(entries):
-            if test(entry):
-                return entries[: index + 1]
-    showing = [index for index, entry in enumerate(entries) if entry.shown and "__version__" not in entry.typed]
-    return entries[: showing[-1] + 1] if showing else entries
+    return next((index for test in tests for index, entry in enumerate(entries) if test(entry)), None)
 
 
 def _as_shown(example: Example, shown: str, stated: Outputs) -> Example:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from gardener.triage.reading.eras import is_older
 from gardener.triage.reading.errors import ERROR_NAME
 from gardener.triage.reading.pieces import Piece, Role, words
 
@@ -22,7 +23,10 @@ _GIVES = r"""returns?|returned|returning|prints?|printed|gives?|gave|gets?|got|g
 _VERBS = "returns|gives|prints|yields|produces|raises|throws"
 _WANTED = words(rf"""(?:expect(?:ed|ing|s)?|should(?! not)|ought to|supposed to|want(?:ed)?|instead of|rather than|
     used to|not){_FILLER}(?: (?:{_GIVES}|behaviou?r))?{_FILLER}[*_:, ]*$| expect\w*(?: \S+){{1,4}} to \w+ $""")
-_SEEN = words(rf"(?:{_GIVES}|instead|but it(?:'s| is)|should not be)(?: behaviou?r)?{_FILLER}[*_:, ]*$|(?:=>|->|→) $")
+_UNWANTED = words(rf"""(?:(?:should|must)(?: not|n't| never)|
+    (?:not|\w+n't) (?:expect|want)\w*){_FILLER}(?: (?:{_GIVES}))?{_FILLER}[*_:, ]*$""")
+_HEDGE = words(r"or| like| e\.g| similar| same as| such as| for (?:example|instance)| about| roughly| than| contain\w*")
+_SEEN = words(rf"(?:{_GIVES}|instead|but it ?(?:'s|is|was))(?: behaviou?r)?{_FILLER}[*_:, ]*$|(?:=>|->|→) $")
 _LABELLED = re.compile(r"^[*_]*[A-Za-z ]{3,30}[*_]*:[*_]* *")
 _SENTENCE = words(r"no|not|the|an?|it|is|to|be|should|error|exception|crash\w*|works?|pass\w*|fail\w*|nothing|see|n/a")
 
@@ -31,9 +35,11 @@ _SENTENCE = words(r"no|not|the|an?|it|is|to|be|should|error|exception|crash\w*|w
 class Outputs:
     actual: str | None = None
     expected: str | None = None
+    contested: bool = False  # the sentence that gave the actual output gave another too
 
     def __or__(self, other: "Outputs") -> "Outputs":
-        return Outputs(self.actual or other.actual, self.expected or other.expected)
+        seen = self if self.actual else other
+        return Outputs(seen.actual, self.expected or other.expected, seen.contested)
 
 
 def same_output(shown: str, stated: str | None) -> bool:
@@ -45,10 +51,25 @@ def outputs_in_prose(pieces: Sequence[Piece], script: str = "") -> Outputs:
     found = Outputs()
     for piece in pieces:
         if not (piece.is_code or piece.is_heading) and piece.role not in (Role.ASIDE, Role.VERSION):
-            for role, value in _values(piece):
-                if not _is_about_code(value, script):
-                    found |= Outputs(actual=value) if role is Role.ACTUAL else Outputs(expected=value)
+            values = [(role, value) for role, value in _values(piece) if not _is_about_code(value, script)]
+            found |= Outputs(expected=next((value for role, value in values if role is Role.EXPECTED), None))
+            found |= _seen(piece.text, list(dict.fromkeys(value for role, value in values if role is Role.ACTUAL)))
     return found
+
+
+def _seen(line: str, values: Sequence[str]) -> Outputs:
+    """One line may give two outputs: an old release's and a new one's, or this project's and another's."""
+    if len(values) < 2:
+        return Outputs(*values)
+    first, second = values[:2]
+    leads = [line[: match.start()] for match in islice(_VALUE.finditer(line), 50) if match[0].strip("`") in values[:2]]
+    if len(leads) > 1:
+        before, between = leads[0], leads[1][len(leads[0]) + len(first) :]
+        if is_older(before, between) or re.search(r"(?i)\bnow\b", between):
+            return Outputs(second, first)
+        if is_older(between, before):
+            return Outputs(first, second)
+    return Outputs(first, contested=True)
 
 
 def outputs_in_comment(comment: str) -> Outputs:
@@ -69,6 +90,13 @@ def outputs_in_comment(comment: str) -> Outputs:
     return found
 
 
+def stated_exactly(value: str, prose: str) -> bool:
+    """Whether an expected output is the one right answer, so that any other is wrong."""
+    described = not re.match(r"""['"\[({]""", value) and (_SENTENCE.search(value) or re.match(r"--|\w+=", value))
+    around = (line.partition(value) for line in prose.split("\n"))
+    return not described and not any(_HEDGE.search(f"{a[-25:]} {b[:6]}") for a, found, b in around if found)
+
+
 def _values(piece: Piece) -> Iterator[tuple[Role, str]]:
     line, sectioned = piece.text, piece.role in (Role.EXPECTED, Role.ACTUAL)
     if sectioned and (alone := _bare(_LABELLED.sub("", line))):
@@ -79,7 +107,9 @@ def _values(piece: Piece) -> Iterator[tuple[Role, str]]:
         value = match["span"] or re.sub("[“”]", '"', match["plain"]).replace("‘", "'")
         if "(" in value and re.match(rf" (?:should|{_VERBS})\b", line[match.end() :]):
             continue  # the call, of which the sentence goes on to give the result
-        if _WANTED.search(before):
+        if _UNWANTED.search(before):
+            yield Role.ACTUAL, value
+        elif _WANTED.search(before):
             yield Role.EXPECTED, value
         elif _SEEN.search(before):
             yield Role.EXPECTED if piece.role is Role.EXPECTED and not _turns(before) else Role.ACTUAL, value

@@ -4,13 +4,15 @@ import html
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from gardener.triage.reading.eras import is_older
 from gardener.triage.reading.tables import Row, row_failing
 
 
@@ -63,6 +65,7 @@ GOES_WRONG = words(r"""but| however| unexpected\w*| wrong\w*| incorrect\w*| fail
 # "Works, but slowly:" still introduces a case that works; "Works in 1.0 but not in 1.1:" does not.
 WORKS = re.compile(r"(?i)\W*(?:this )?(?:works|working|ok)(?: fine)?\W*(?:[,:(]|$)")
 
+_IS_CODE = re.compile(r"(?m)^(?:>>> |\$ |import |from |print\(|\w+\.\w+\()")
 _NEUTRAL = re.compile(r"(?i)\W*(?:the )?(?:output|result)")
 _LABEL = re.compile(r"[*_]{0,3}([A-Za-z][\w /'().-]{0,40}?)(?:[*_]{0,3} ?:[*_]{0,3}(?: |$)|\??[*_]{2,3}$|$)")
 _NOISE = re.compile(r"\[[ xX]\] |_No response_$|[nN]/[aA]$")
@@ -94,6 +97,21 @@ def pieces_read(text: str) -> list[Piece]:
                 section = role
             pieces.append(Piece(line, role or section, is_heading=alone))
             lead = "" if alone else re.split(r"(?<=[.!?]) ", line[-300:])[-1]
+    return _then_and_now(pieces)
+
+
+def _then_and_now(pieces: list[Piece]) -> list[Piece]:
+    """Gives roles to two blocks that show the same thing in two releases."""
+    blocks = [at for at, piece in enumerate(pieces) if piece.is_code]
+    leads = {at: pieces[at - 1].text if at and pieces[at - 1].is_heading else pieces[at].lead for at in blocks}
+    for pair in pairwise(blocks):
+        for then, now in (pair, pair[::-1]):
+            old, new = pieces[then], pieces[now]
+            same_code = old.text.partition("\n")[0] == new.text.partition("\n")[0]
+            outputs = pair[0] != blocks[0] and not any(_IS_CODE.search(one.text) for one in (old, new))
+            undecided = new.role not in (Role.EXPECTED, Role.ASIDE) and "Error" not in old.text
+            if (same_code or outputs) and undecided and is_older(leads[then], leads[now]):
+                pieces[then], pieces[now] = replace(old, role=Role.EXPECTED), replace(new, role=Role.ACTUAL)
     return pieces
 
 
@@ -130,7 +148,8 @@ def _code_role(lead: str, section: Role) -> Role:
     role = _first(_LEADS, clause)
     if role is Role.ASIDE and re.search(r"(?i)\bwork.*\b(?:fails|raises|throws|crashes|breaks)\b", clause):
         role = Role.ACTUAL
-    if section in (Role.EXPECTED, Role.ASIDE) and not GOES_WRONG.search(lead) and not re.search(r"(?i)actual", lead):
+    turns = GOES_WRONG.search(lead) or re.search(r"(?i)actual|^instead|\bi (?:get|got)\b", lead)
+    if section in (Role.EXPECTED, Role.ASIDE) and not turns:
         return section
     return role or (Role.NONE if section is Role.EXPECTED else section)
 

@@ -12,7 +12,7 @@ from gardener.triage.reading.errors import ReportedError, crash_mentioned, error
 from gardener.triage.reading.examples import example_find
 from gardener.triage.reading.hazards import AIMED_AT_BOT, looks_like_vulnerability
 from gardener.triage.reading.kinds import FAILURE, Kind, kind_read
-from gardener.triage.reading.outputs import Outputs, outputs_in_prose
+from gardener.triage.reading.outputs import Outputs, outputs_in_prose, stated_exactly
 from gardener.triage.reading.pieces import Piece, Role, pieces_read, words
 from gardener.triage.reading.project import Project
 from gardener.triage.reading.remarks import remark_split
@@ -107,6 +107,8 @@ class Report:
         actual, expected = (self.outputs.actual or "").strip(), (self.outputs.expected or "").strip()
         if not actual and crash_mentioned([Piece(self.title), *self.pieces]):
             return ANY_ERROR
+        if expected and not actual and not stated_exactly(expected, self.prose):
+            return None
         if (
             actual == expected
             or max(len(self.outputs.actual or ""), len(self.outputs.expected or "")) > _LONGEST_OUTPUT
@@ -177,6 +179,8 @@ def report_read(title: str, messages: Sequence[Message], project: Project, label
     script = example.script if example else ""
     around = [*source.pieces, *told, Piece(title)] if source is not messages[0] else [*told, Piece(title)]
     outputs = (example.outputs if example else Outputs()) | outputs_in_prose(around, script)
+    if example and outputs.contested and not outputs.expected:
+        example = replace(example, ambiguous=True)
     error = example.error if example else None
     if not error and not (example and example.outputs.actual and example.outputs.expected):
         error = error_reported(source.pieces) or error_reported(around)
