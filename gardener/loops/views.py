@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_POST
 
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, repository_or_404
 from gardener.loops import services
@@ -17,19 +17,23 @@ from memory.errors import GardenerError
 from memory.models import Role
 
 
-@require_http_methods(["GET", "POST"])
+@require_GET
 def library(request: HttpRequest, pk: int) -> HttpResponse:
-    posted = request.method == "POST"
-    repository = repository_or_404(request, pk, Role.ADMIN if posted else Role.VIEWER)
-    if posted:
-        try:
-            return redirect(services.template_add(repository=repository, name=request.POST.get("name", "")))
-        except GardenerError as error:
-            messages.error(request, str(error))
+    repository = repository_or_404(request, pk)
     present = {task.key: task for task in repository.tasks.filter(removed=False)}
     rows = [(spec, text, dollars_most(spec), present.get(spec.id)) for spec, text in services.templates().values()]
     context = {"repository": repository, "rows": rows, "may_add": has_role(request.user, repository, Role.ADMIN)}
     return render(request, "loops/library.html", context)
+
+
+@require_POST
+def add(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = repository_or_404(request, pk, Role.ADMIN)
+    try:
+        return redirect(services.template_add(repository=repository, name=request.POST.get("name", "")))
+    except GardenerError as error:
+        messages.error(request, str(error))
+        return redirect("loops:library", pk)
 
 
 @require_POST
