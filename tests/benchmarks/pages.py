@@ -14,9 +14,9 @@ from datetime import timedelta
 import requests
 
 from tests.benchmarks.installation import installation
-from tests.support.browser import chromium_running, page_open, session_key, site_running
+from tests.support.browser import chromium_running, eventually, page_open, session_key, site_running
 
-ISSUES, TRIALS, PRESSES = 100_000, 60, 30
+ISSUES, TRIALS, PRESSES = 100_000, 60, 25
 VERDICTS = ["reproduced", "not_reproduced", "inconclusive"]
 BODY = "It fails **every** time.\n\n```python\nimport widgets\nwidgets.spin([])\n```\n\n" + "Some more detail. " * 40
 KEY_TIMER = """() => {
@@ -143,10 +143,10 @@ def keys_time(url, user):
         page.goto("/queue/")
         page.evaluate(KEY_TIMER)
         for count, key in enumerate("j" * PRESSES + "a" * PRESSES, 1):
-            page.wait_for_timeout(600)
+            page.wait_for_timeout(400)
             page.keyboard.press(key)
-            while page.evaluate("times.length") < count:
-                page.wait_for_timeout(100)
+            page.wait_for_timeout(300)  # Asking the page meanwhile would slow what is being timed.
+            eventually(lambda count=count: page.evaluate("times.length") == count, 20)
         times = page.evaluate("times")
     return {"j (move)": times[:PRESSES], "a (approve, and move on)": times[PRESSES:]}
 

@@ -55,7 +55,7 @@ function editsClosed(cards) {
 }
 
 export const actions = {
-  next: () => entryOpen(neighbour(1)),
+  next: () => (neighbour(1) ? entryOpen(neighbour(1)) : document.querySelector(".queue-pages [rel=next]")?.click()),
   previous: () => entryOpen(neighbour(-1)),
   back: reviewClose,
   help: () => document.getElementById("help").showModal(),
