@@ -161,6 +161,8 @@ def _original_claim(case: Case) -> int | None:
     match, triage = case.similar.duplicate, case.triage
     if not match or triage.verdict == Verdict.NOT_REPRODUCED or _quiet_reason(case):
         return None
+    if case.issue.state_reason == "reopened" and not case.ctx.params.get("asked"):
+        return None  # A person has undone a close, and it is not proposed again.
     try:
         return edge_record(
             repository=case.ctx.repository,

@@ -262,3 +262,14 @@ def test_an_issue_deleted_while_its_script_waited_fails_nothing(tracker, approve
     approve(*tracker.pending("bash"))
     run.refresh_from_db()
     assert (run.state, tracker.pending()) == ("skipped", [])
+
+
+def test_a_duplicate_that_a_person_reopened_is_not_closed_again(tracker, approve):
+    for author in ("reporter", "bystander"):
+        tracker.file("first([]) raises IndexError", CRASH, author=author)
+    approve(*tracker.pending("bash"))
+    approve(*tracker.pending())
+    assert tracker.remote.issues[2].state == "closed"
+    tracker.remote.reopen(2)
+    tracker.remote.comment(2, "This is not the same.", author="bystander")
+    assert (tracker.triage(2).duplicate_of, tracker.pending("issue.close")) == (None, [])
