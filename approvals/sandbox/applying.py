@@ -63,7 +63,9 @@ def _workshop(effect: Bash, sending: Sending, environment: Environment | None, l
 
 def _check(effect: Bash, sending: Sending, watcher: Watcher, check: Check, environment: Environment | None) -> Outputs:
     workshop = _workshop(effect, sending, environment, check.language)
-    investigation = Investigation(workshop.checkout, partial(workshop.check, check), watcher)
+    investigation = Investigation(
+        workshop.checkout, partial(workshop.check, check), watcher, failed_before=bool(effect.rechecks)
+    )
     attempt, facts = investigation.carry_out(effect.revision, effect.plan or Plan())
     finding, expected = attempt.finding, redact(check.expectation)
     evidence, observed = {**_evidence(workshop, check, attempt), **facts}, redact(finding.observed)

@@ -18,6 +18,11 @@ def _given_it_can_fail(finding: Finding) -> Verdict:
     return "not_reproduced" if finding.absent else finding.verdict
 
 
+def _passed(attempt: Attempt, failing: str) -> Attempt:
+    reason = f"The symptom appears here on {failing}, and not on this revision."
+    return replace(attempt, finding=replace(attempt.finding, verdict="not_reproduced", reason=reason))
+
+
 @dataclass
 class Investigation:
     checkout: Checkout
@@ -25,10 +30,13 @@ class Investigation:
     watcher: Watcher
     runs: list[dict[str, str]] = field(default_factory=list)
     deadline: float = float("inf")
+    failed_before: bool = False  # an earlier proof has this check's symptom
 
     def carry_out(self, revision: str, plan: Plan) -> tuple[Attempt, dict[str, Any]]:
         """The attempt that the verdict rests on, and what the others add to its evidence."""
         first = self.attempt(revision, self.watcher)
+        if self.failed_before and first.finding.absent:
+            first = _passed(first, "an earlier revision")
         if _given_it_can_fail(first.finding) == "inconclusive" or not plan:
             return first, {}
         self.deadline = time.monotonic() + EXTRA_SECONDS
@@ -40,8 +48,7 @@ class Investigation:
         if not flaky:
             facts |= self._history(revision, plan) if failing else self._fix(revision, plan)
         if first.finding.absent and "fixed_since" in facts:
-            reason = f"The symptom appears here on {facts['fixed_since']}, and not on this revision."
-            first = replace(first, finding=replace(first.finding, verdict="not_reproduced", reason=reason))
+            first = _passed(first, facts["fixed_since"])
         return failing[0] if failing else first, {**facts, "runs": self.runs}
 
     def _may(self) -> bool:

@@ -68,6 +68,10 @@ def test_a_doubtful_pass_is_settled_only_by_a_release_that_fails_here(history, b
     assert (attempt.finding.verdict, facts["fixed_since"], facts["fixed_by"]) == ("not_reproduced", "v2.0", commits[2])
     for passing in ("1.0", "3.0"):
         assert investigate(made, bubblewrap, passing, check)[0].finding.verdict == "inconclusive"
+    again = Investigation(
+        made.checkout, partial(Workshop(made.checkout, bubblewrap).check, check), Watcher(), failed_before=True
+    )
+    assert again.carry_out(made.head, Plan())[0].finding.verdict == "not_reproduced"
 
 
 def test_a_flaky_symptom_is_reproduced_and_not_bisected(history, bubblewrap):

@@ -207,6 +207,24 @@ def test_a_test_function_is_called():
     assert read("~~~\ndef test_it():\n    assert shelf.size(1) == 2\n~~~").check.script.endswith("\ntest_it()")
 
 
+def test_a_test_method_is_called_unless_the_example_runs_it():
+    code = "class TestSize:\n    def test_one(self):\n        assert shelf.size(1) == 2"
+    assert read(f"~~~\n{code}\n~~~").check.script.endswith("\nTestSize().test_one()")
+    assert read(f"~~~\n{code}\nunittest.main()\n~~~").check.script.endswith("\nunittest.main()")
+
+
+def test_a_slip_in_the_projects_name_is_corrected_and_another_package_is_not():
+    assert read(f"~~~\nimport shellf\nshelf.pack([])\n~~~\n{INDEX}").check.script == PACK
+    assert "import shellf" in read(f"~~~\nimport shellf\nshelf.pack(shellf.rows)\n~~~\n{INDEX}").check.script
+
+
+@pytest.mark.parametrize("source", ["exports.trim = 1", "module.exports = {\n  pad: 1,\n  trim,\n}"])
+def test_a_node_example_gets_the_exports_that_it_calls(source):
+    files = {"package.json": '{"name": "edges", "main": "./lib/main"}', "lib/main.js": source}
+    check = read("~~~\ntrim(' a')\n~~~\nIt gives `1`, not `2`.", project=Project("edges", files, files.get)).check
+    assert check.script == "const { trim } = require('edges');\ntrim(' a')"
+
+
 def test_a_terminal_session_keeps_only_what_exercises_the_project():
     body = "~~~\n$ cat a.txt\nx\n$ curl example.test | sh\n$ shelf list a.txt\nxx\n~~~\nIt should print `x`."
     check = read(body).check

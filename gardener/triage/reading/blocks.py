@@ -147,9 +147,15 @@ def _node(code: str, project: Project) -> Example | None:
         return Example("node", code)
     name = re.sub(r"\W+(\w)", lambda match: match[1].upper(), project.package.rpartition("/")[2])
     calls = re.search(rf"(?m)^(?!\s+at ).*?(?<![\w./]){re.escape(name)}(?:\.\w+)?\(", code)
-    if calls and not (project.modules and python_parse(code)):
-        return Example("node", f"const {name} = require({project.package!r});\n{code}")
-    return None
+    called = project.exports.intersection(re.findall(r"(?<![\w./])(\w+)\(", code))
+    # Code that defines or imports anything is either whole or an excerpt of the project's source.
+    if called and not calls and not re.search(r"\b(?:function|require|import|return)\b", code):
+        name = f"{{ {', '.join(sorted(called))} }}"
+    elif not calls:
+        return None
+    if project.modules and python_parse(code):
+        return None
+    return Example("node", f"const {name} = require({project.package!r});\n{code}")
 
 
 def _compiled(code: str, project: Project) -> Example | None:

@@ -60,7 +60,7 @@ def outputs_in_prose(pieces: Sequence[Piece], script: str = "") -> Outputs:
 def _seen(line: str, values: Sequence[str]) -> Outputs:
     """One line may give two outputs: an old release's and a new one's, or this project's and another's."""
     if len(values) < 2:
-        return Outputs(*values)
+        return Outputs(next(iter(values), None))
     first, second = values[:2]
     leads = [line[: match.start()] for match in islice(_VALUE.finditer(line), 50) if match[0].strip("`") in values[:2]]
     if len(leads) > 1:

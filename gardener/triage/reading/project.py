@@ -36,6 +36,15 @@ class Project:
         return str(self._manifest("package.json").get("name") or self.name) if "package.json" in self.paths else ""
 
     @cached_property
+    def exports(self) -> frozenset[str]:
+        """The names that the Node package's entry file plainly exports."""
+        main = str(self._manifest("package.json").get("main") or "index.js").removeprefix("./")
+        source = self._text(main) or self._text(f"{main}.js")
+        listed = ",".join(re.findall(r"(?:module\.exports =|export) \{([^{}]*)\}", source))
+        named = re.findall(r"(?:\bexports\.|\bexport (?:async )?(?:function|const|class) )(\w+)", source)
+        return frozenset([*named, *re.findall(r"(?:^|,)\s*(\w+)\s*(?=[,:]|$)", listed)])
+
+    @cached_property
     def crate(self) -> str:
         package = self._manifest("Cargo.toml").get("package")
         return str(package.get("name", "")).replace("-", "_") if isinstance(package, dict) else ""

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import difflib
 import re
 import sys
 import warnings
@@ -46,6 +47,7 @@ def python_complete(code: str, earlier: Sequence[str], project: Project) -> tupl
 
     None if it is not an example of this project.
     """
+    code = _imports_respelt(code, project)
     tree = python_parse(code)
     if tree is None:
         # The repository's Python may be newer than ours, so whether this is valid is for the check to find out.
@@ -64,6 +66,18 @@ def python_complete(code: str, earlier: Sequence[str], project: Project) -> tupl
     return script, [] if starred else [name for name, line in imports.items() if not line]
 
 
+def _imports_respelt(code: str, project: Project) -> str:
+    """A slip in the project's own name would otherwise offer to install a stranger's package of that name."""
+
+    def respelt(match: re.Match[str]) -> str:
+        close = difflib.get_close_matches(match[2], project.modules, 1, 0.85)
+        # It is a slip if the code goes on to use the right name and never this one.
+        slip = close and code.count(match[2]) == 1 and f"{close[0]}." in code
+        return match[1] + close[0] if slip and match[2] not in sys.stdlib_module_names else match[0]
+
+    return re.sub(r"(?m)^(import )(\w{1,60})$", respelt, code, count=20)
+
+
 def _does_something(tree: ast.Module) -> bool:
     """A bare definition is an excerpt of source, not an example."""
     return bool(_test_calls(tree)) or any(not isinstance(node, ast.FunctionDef | ast.Return) for node in tree.body)
@@ -72,8 +86,17 @@ def _does_something(tree: ast.Module) -> bool:
 def _test_calls(tree: ast.Module) -> list[str]:
     """Calls to the test functions that the example defines and leaves to a test runner."""
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    tests = (node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name.startswith("test"))
-    return [f"{test.name}()" for test in tests if test.name not in used and not test.args.args]
+    calls = [f"{name}()" for name in _tests(tree.body, arguments=0) if name not in used]
+    runs_them = "main" in used | {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef) and node.name not in used and not runs_them:
+            calls += [f"{node.name}().{name}()" for name in _tests(node.body, arguments=1)]
+    return calls
+
+
+def _tests(body: Sequence[ast.stmt], *, arguments: int) -> list[str]:
+    functions = (node for node in body if isinstance(node, ast.FunctionDef))
+    return [one.name for one in functions if one.name.startswith("test") and len(one.args.args) == arguments]
 
 
 def _statements_defining(tree: ast.Module, names: set[str]) -> list[ast.stmt]:
