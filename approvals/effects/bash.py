@@ -10,6 +10,7 @@ from approvals.sandbox.check import ANY_ERROR, Author, Check, Expectation
 from approvals.sandbox.environment import Environment
 from approvals.sandbox.job import MB
 from approvals.sandbox.plan import BISECT_STEPS, EXTRA_SECONDS, Plan
+from memory.wording import counted
 
 if TYPE_CHECKING:
     from approvals.sending import Sending
@@ -84,7 +85,7 @@ class Bash(Effect):
             extras = self.environment.extras if self.environment else ()
             return f"Install {extras[-1]} (network on)" if extras else "Set up the environment (network on)"
         if self.rechecks:
-            return f"Run {len(self.rechecks)} open bug{'s' * (len(self.rechecks) > 1)} again on {self.revision[:7]}"
+            return f"Run {counted(len(self.rechecks), 'open bug')} again on {self.revision[:7]}"
         if self.check:
             return f"Run {AUTHORS[self.author].replace('The ', 'the ').replace('A ', 'a ')}"
         return "Run a command" + " (network on)" * self.network

@@ -16,6 +16,7 @@ from memory.db import storable
 from memory.errors import GardenerError
 from memory.secrets import secrets_found
 from memory.tracker.checkout import Checkout
+from memory.wording import counted
 
 TRAILER = "Gardener-Operation"
 FILE_LIMIT = 100 * 2**20
@@ -164,7 +165,7 @@ class CommitCreate(Committing):
     files: Annotated[list[File], Field(min_length=1, max_length=1000)]
 
     def summary(self) -> str:
-        return f"Commit {len(self.files)} file{'s' * (len(self.files) != 1)} to {self.branch}"
+        return f"Commit {counted(len(self.files), 'file')} to {self.branch}"
 
 
 class CommitMergeBase(Committing):

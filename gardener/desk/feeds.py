@@ -12,10 +12,11 @@ from django.utils import timezone
 
 from approvals.models import Review
 from gardener.accounts.access import repositories_for
-from gardener.desk.queue import whole_number, within
+from gardener.desk.queue import within
 from gardener.live import Feed, Message, Watcher
 from gardener.runs.models import BUSY_STATES, Run, Step
 from memory.models import Repository
+from memory.wording import whole_number
 
 MOST_STEPS = 200
 

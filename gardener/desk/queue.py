@@ -17,6 +17,7 @@ from approvals.models import Card, CardState, Review
 from gardener.runs.models import BUSY_STATES, Run, RunState
 from memory.db import storable
 from memory.models import DuplicateEdge, Issue, Repository, Ruling
+from memory.wording import whole_number
 
 Row = TypeVar("Row", bound=Model)
 TABS = ("waiting", "unanswered", "snoozed", "done")
@@ -31,11 +32,6 @@ LABEL_KINDS = ("issue.label.add", "issue.label.remove")
 def within(rows: QuerySet[Row], repositories: Sequence[int]) -> QuerySet[Row]:
     """Adding zero keeps SQLite on the index that gives the order; it would otherwise sort a whole repository."""
     return rows.filter(In(F("repository_id") + 0, repositories))
-
-
-def whole_number(text: str | None) -> int:
-    """A number from an address, or 0."""
-    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 10 else 0
 
 
 def review_url(review: Review) -> str:

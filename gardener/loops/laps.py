@@ -1,7 +1,6 @@
 """A loop's run: it visits one repository after another, and keeps the checkpoint."""
 
 from django.conf import settings
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from gardener.loops.budget import lap_spent
@@ -15,6 +14,7 @@ from gardener.tasks.origin import Origin
 from gardener.tasks.services import task_require_on
 from memory.errors import GardenerError
 from memory.models import Repository
+from memory.wording import counted
 
 ENDINGS: dict[str, str] = {
     Exit.ESCALATION: "It stopped to call a person; see the queue.",
@@ -59,7 +59,7 @@ def _limits_check(ctx: Context, task: Task) -> None:
     today = laps.filter(created_at__gte=timezone.now().replace(hour=0, minute=0, second=0, microsecond=0))
     paid = today.filter(visits__run__turns__gt=0).exclude(run__state=RunState.STOPPED).distinct()
     if paid.count() >= (most := loop_of(task.spec).runs_per_day):
-        ctx.skip(f"The loop has had its {most} run{pluralize(most)} for today (UTC).")
+        ctx.skip(f"The loop has had its {counted(most, 'run')} for today (UTC).")
 
 
 def _off(task: Task) -> str:
@@ -102,7 +102,7 @@ def _summary(lap: Lap, task: Task, ending: str) -> str:
     count, failed = sum(visit.done for visit in visits), sum(visit.run.state == RunState.FAILED for visit in visits)
     left = loop_remaining(task).count() if Round.objects.filter(pk=lap.round_id, open=True).exists() else 0
     sentences = [
-        f"Visited {count} repositor{pluralize(count, 'y,ies')}{f', and failed in {failed}' if failed else ''}.",
+        f"Visited {counted(count, 'repository', 'repositories')}{f', and failed in {failed}' if failed else ''}.",
         ending,
         left and f"The next run goes on with the {left} left.",
     ]

@@ -15,6 +15,7 @@ from gardener.sweeps.models import Digest, Grade
 from gardener.triage.models import Triage
 from memory.models import Repository
 from memory.secrets import redact
+from memory.wording import counted
 
 LISTED = 5
 # Each chat service has its own markup for mentions and links, so the characters that they need give way to look-alikes.
@@ -35,10 +36,8 @@ def inert(text: str) -> str:
 
 
 def reviews_message(repository: Repository, waiting: QuerySet[Review]) -> Message:
-    count = waiting.count()
-    return Message(
-        f"{repository}: {count:,} {'review waits' if count == 1 else 'reviews wait'}", _queue(repository, waiting)
-    )
+    count = counted(waiting.count(), "review waits", "reviews wait")
+    return Message(f"{repository}: {count}", _queue(repository, waiting))
 
 
 def _queue(repository: Repository, waiting: QuerySet[Review]) -> str:

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from memory.db import storable
 from memory.errors import GardenerError
 from memory.models import Repository, Ruling
+from memory.wording import whole_number
 
 MOST_WORDS, PAGE, WINDOW = 12, 50, 10_000
 
@@ -62,6 +63,5 @@ def rulings_page(
     return found[:PAGE], found[PAGE - 1].pk if len(found) > PAGE else floor
 
 
-def _number(words: str) -> int | None:
-    digits = words.strip().removeprefix("#")
-    return int(digits) if digits.isdecimal() and len(digits) < 10 else None
+def _number(words: str) -> int:
+    return whole_number(words.strip().removeprefix("#"))

@@ -23,6 +23,7 @@ from gardener.triage.services import reply_states
 from memory.errors import GardenerError
 from memory.models import Guideline, Proof, Repository, Role, Ruling
 from memory.rulings import contributor_facts, guideline_add, guideline_retire, guidelines_standing, ruling_retire
+from memory.wording import whole_number
 
 READ_OR_POST = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -161,12 +162,8 @@ def guidelines(request: HttpRequest, pk: int) -> HttpResponse:
     notes = repository.cards.filter(state=CardState.DENIED).exclude(note="").order_by("-id")
     if request.method == "POST":
         role_require(request, repository, Role.APPROVER)
-        card = request.POST.get("card", "")
-        number = (
-            notes.filter(pk=card).values_list("review__number", flat=True).first()
-            if card.isdecimal() and len(card) < 19
-            else None
-        )
+        noted = notes.filter(pk=whole_number(request.POST.get("card")))
+        number = noted.values_list("review__number", flat=True).first()
         with _refusal_shown(request):
             added = guideline_add(repository=repository, text=typed, author=request.user.get_username(), number=number)
             messages.success(request, f"Later runs get this as G{added.pk}.")

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from gardener.retro.evidence.collector import REMEMBERED, Evidence, evidence_collect
-from gardener.retro.evidence.records import counted
 from gardener.retro.models import Report, Setup, Upload
 from gardener.retro.proposals.choosing import Choice, proposals_choose
 from gardener.retro.proposals.standing import outcomes_update
@@ -14,6 +13,7 @@ from gardener.retro.traces.backends import sources_read
 from gardener.retro.traces.measures import traces_measure
 from gardener.retro.traces.spans import Sample
 from gardener.runs.context import Context, jsonable
+from memory.wording import counted
 
 WEEK = timedelta(days=7)
 

@@ -16,6 +16,7 @@ from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import Issue, Repository
 from memory.tracker.checkout import Checkout
+from memory.wording import counted
 
 NOT_RUNNABLE = {
     TaskState.OFF: "is off. An admin can enable it on the Tasks page",
@@ -143,5 +144,5 @@ def mention_withdraw(*, repository: Repository, comment_id: int) -> int:
 
 
 def sub_issues_warning(issue: Issue) -> str:
-    count = f"{issue.sub_issues} sub-issue{'s' * (issue.sub_issues != 1)}"
+    count = counted(issue.sub_issues, "sub-issue")
     return f"#{issue.number} has {count}, so it is likely a container with no work of its own. Hand those over instead."

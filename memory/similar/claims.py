@@ -12,6 +12,7 @@ from memory.similar.facts import Facts, Signature
 from memory.similar.results import THRESHOLD
 from memory.similar.search import Search
 from memory.similar.terms import Field, Floats
+from memory.wording import counted
 
 # What a shared specific fact is worth. Only the best one counts.
 CRASH, TEST, REPORTED_ERROR, LIKE_ERROR = 0.60, 0.60, 0.56, 0.48
@@ -71,7 +72,7 @@ class Claims:
         if not facts:
             return Claim(round(words_alone, 2), same, different)
         if rivals := self._rivals(facts[0], row):
-            different.append(f"{rivals} unlike {'issue shows' if rivals == 1 else 'issues show'} the same failure")
+            different.append(f"{counted(rivals, 'unlike issue shows', 'unlike issues show')} the same failure")
         score += facts[0].worth + SYMPTOMS * self._agreement[row] - RIVAL * min(rivals, MOST_RIVALS)
         score += SECOND_FACT * (len({fact.key.startswith("test") for fact in facts}) - 1)
         score -= AGE * math.log1p(math.expm1(self._search.age[row]) / 30)

@@ -5,18 +5,18 @@ from itertools import groupby
 
 from django.conf import settings
 from django.http import Http404, HttpRequest
-from django.template.defaultfilters import pluralize
 
 from approvals import decisions
 from approvals.models import Card, Review
 from gardener.accounts.access import repositories_for, role_require, user_of
 from gardener.desk.answers import Answer, action
-from gardener.desk.queue import LABEL_KINDS, whole_number
+from gardener.desk.queue import LABEL_KINDS
 from gardener.triage.services import redraft_start
 from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import Role
 from memory.rulings import guideline_add
+from memory.wording import counted, whole_number
 
 LONGEST_NOTE = 2000
 
@@ -52,7 +52,7 @@ def _each(groups: Iterable[list[Card]], decide: Callable[[Card], object], verb: 
         raise GardenerError(f"Nothing was changed. {refusals[0] if refusals else ''}")
     numbers = {card.review.number for card in done}
     where = f" on #{numbers.pop()}" if len(numbers) == 1 and None not in numbers else ""
-    message = f"{verb} {len(done)} card{pluralize(len(done))}{where}."
+    message = f"{verb} {counted(len(done), 'card')}{where}."
     if refusals:
         message += f" Others were left as they were: {refusals[0]}"
     return Answer(message, [card.pk for card in done], stay=bool(refusals) or _unfinished(done))

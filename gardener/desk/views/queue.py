@@ -9,9 +9,10 @@ from approvals.models import Card, CardState, Review
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, repository_or_404
 from gardener.desk.faces import faces_of
 from gardener.desk.forms import FilterForm
-from gardener.desk.queue import Queue, review_url, whole_number
+from gardener.desk.queue import Queue, review_url
 from gardener.desk.reviews import ReviewPage
 from memory.models import Repository, Role
+from memory.wording import whole_number
 
 MOST_SCRIPTS = 50
 

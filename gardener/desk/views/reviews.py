@@ -15,12 +15,12 @@ from approvals.sandbox.check import Check
 from gardener.accounts.access import repository_or_404, user_of
 from gardener.desk.answers import Answer, action
 from gardener.desk.forms import validated
-from gardener.desk.queue import whole_number
 from gardener.desk.views.cards import cards_approve
 from gardener.triage.services import triage_start
 from memory.db import storable, writing
 from memory.errors import GardenerError
 from memory.models import Issue, Role
+from memory.wording import whole_number
 
 LONGEST_SNOOZE = 90
 CHECK_FIELDS = ("language", "script", "symptom", "reported", "expected_output")

@@ -7,11 +7,12 @@ from approvals.models import Card
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, user_of
 from gardener.desk.faces import faces_of
 from gardener.desk.feeds import MOST_STEPS
-from gardener.desk.queue import whole_number, within
+from gardener.desk.queue import within
 from gardener.runs.models import Run, RunState, Step
 from gardener.runs.services import run_again, run_stop
 from memory.errors import GardenerError
 from memory.models import Role
+from memory.wording import whole_number
 
 PAGE = 50
 

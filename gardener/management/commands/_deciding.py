@@ -8,6 +8,7 @@ from gardener.runs.models import Step
 from gardener.runs.work import work_follow
 from memory.db import writing
 from memory.errors import GardenerError
+from memory.wording import counted
 
 
 class DecidingCommand(GardenerCommand):
@@ -34,7 +35,7 @@ class DecidingCommand(GardenerCommand):
         self.show_output(cards)
         self.report(cards)
         if new := Card.objects.filter(pk__gt=newest, state=CardState.PENDING).count():
-            self.say(f"{new} new card{'s wait' if new > 1 else ' waits'}: gardener cards")
+            self.say(f"{counted(new, 'new card waits', 'new cards wait')}: gardener cards")
 
     def show_output(self, cards: list[Card]) -> None:
         for step in Step.objects.filter(card__in=cards, kind=Step.Kind.OUTPUT, pk__gt=self.shown).order_by("pk"):

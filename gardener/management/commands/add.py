@@ -1,13 +1,13 @@
 from typing import Any
 
 from django.core.management import CommandParser
-from django.template.defaultfilters import pluralize
 
 from gardener.management.base import GardenerCommand
 from gardener.settings import env
 from memory.errors import SetupError
 from memory.similar.services import index_update
 from memory.tracker.sync import repository_connect, repository_sync
+from memory.wording import counted
 
 INDEXING_SECONDS = 45  # then a worker, or `gardener index`, does the rest
 
@@ -34,7 +34,7 @@ class Command(GardenerCommand):
             notice = index_update(repository, seconds=INDEXING_SECONDS, progress=bar.update)
         issues = repository.issues.filter(is_pull=False)
         self.say(
-            f"Connected {repository} as {repository.login}: {issues.count():,} issue{pluralize(issues.count())} "
+            f"Connected {repository} as {repository.login}: {counted(issues.count(), 'issue')} "
             f"({issues.filter(state='open').count():,} open) and {repository.labels.count():,} labels."
         )
         if notice:

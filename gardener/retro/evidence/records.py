@@ -116,7 +116,3 @@ class Signal(BaseModel):
 def places(findings: list[Finding]) -> int:
     """On how many separate pull requests, or reviews, these were accepted."""
     return len({finding.number for finding in findings if finding.accepted})
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"

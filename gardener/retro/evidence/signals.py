@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from gardener.retro.evidence.records import ARGUED, DISMISSED, Finding, Pull, Signal, counted
+from gardener.retro.evidence.records import ARGUED, DISMISSED, Finding, Pull, Signal
+from memory.wording import counted
 
 ROUND_CAP, MOST_COMMITS, STALLED_AFTER = 4, 10, timedelta(hours=24)
 

@@ -16,7 +16,6 @@ from approvals.sandbox.choice import sandbox_find
 from approvals.sandbox.toolchains import AST_GREP
 from gardener.retro.effects import GuidelineAdd
 from gardener.retro.evidence.history import History
-from gardener.retro.evidence.records import counted
 from gardener.retro.models import Proposal
 from gardener.retro.proposals.drafts import Draft
 from gardener.retro.proposals.files import description, instruction_write, rule_write
@@ -24,6 +23,7 @@ from gardener.retro.proposals.project import Project
 from gardener.retro.proposals.standing import BARRING, state_of
 from gardener.runs.context import Context
 from gardener.tasks.workspace import Workspace
+from memory.wording import counted
 
 # The repository's own configuration is left out: it can load libraries, and its other rules are not on trial.
 TRIAL = """set -euo pipefail

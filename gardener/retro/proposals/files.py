@@ -8,11 +8,11 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from gardener.retro.evidence.records import counted
 from gardener.retro.proposals.drafts import Draft
 from gardener.retro.proposals.project import off_limits
 from gardener.tasks.workspace import Workspace
 from memory.errors import GardenerError
+from memory.wording import counted
 
 CONFIG, RULE_FOLDER, TEST_FOLDER = "sgconfig.yml", ".ast-grep/rules", ".ast-grep/tests"
 HEADING = "## From past reviews"

@@ -5,7 +5,7 @@ from collections import Counter
 from gardener.retro.evidence.decisions import sentences
 from gardener.retro.evidence.incidents import Incident
 from gardener.retro.evidence.likeness import words_of
-from gardener.retro.evidence.records import Finding, counted, places
+from gardener.retro.evidence.records import Finding, places
 from gardener.retro.proposals.drafts import Draft, Idea, Link
 from gardener.retro.proposals.syntax import language_of, pattern_find
 from gardener.retro.proposals.vetting import (
@@ -17,6 +17,7 @@ from gardener.retro.proposals.vetting import (
     escaped,
     links,
 )
+from memory.wording import counted
 
 
 def recurrence_require(cause: list[Finding]) -> None:

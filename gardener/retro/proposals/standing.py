@@ -6,11 +6,12 @@ from typing import Any
 from django.db.models import Min
 
 from approvals.models import OPEN_STATES, Card, CardState
-from gardener.retro.evidence.records import Finding, Pull, counted
+from gardener.retro.evidence.records import Finding, Pull
 from gardener.retro.models import Proposal
 from gardener.retro.proposals.drafts import Draft
 from gardener.runs.context import Context
 from memory.tracker.errors import Refused
+from memory.wording import counted
 
 # States in which its cause is not proposed again, each with the end of a sentence.
 BARRING = {

@@ -8,7 +8,7 @@ from django.utils.text import Truncator, slugify
 
 from approvals.outbound import text_clean
 from gardener.retro.evidence.collector import Evidence
-from gardener.retro.evidence.records import ARGUED, REVERTED, Finding, counted, places
+from gardener.retro.evidence.records import ARGUED, REVERTED, Finding, places
 from gardener.retro.models import Proposal
 from gardener.retro.proposals.drafts import Case, Draft, Idea, Link
 from gardener.retro.proposals.project import Project
@@ -16,6 +16,7 @@ from gardener.retro.proposals.standing import BARRING, state_of
 from gardener.retro.proposals.syntax import case_of, counterexample_find, language_of
 from memory.errors import GardenerError
 from memory.rulings import LONGEST_NOTE
+from memory.wording import counted
 
 FIXES_FOR_RULE, PLACES_FOR_SENTENCE, MOST_CITED = 3, 2, 12
 

@@ -6,8 +6,9 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from gardener.retro.evidence.records import Pull, Signal, counted
+from gardener.retro.evidence.records import Pull, Signal
 from gardener.retro.traces.spans import ITERATION, REVIEWS, ROOTS, Sample, Span
+from memory.wording import counted
 
 LONGEST = 7 * 24 * 3600 * 10**9
 MOST_IDS = 20

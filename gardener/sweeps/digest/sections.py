@@ -15,6 +15,7 @@ from gardener.triage.reproduce.recheck import now_passing
 from memory.models import Proof, Verdict
 from memory.rulings import rulings_standing
 from memory.secrets import redact
+from memory.wording import counted
 
 Writer = Callable[[Records], Section | None]
 WRITERS: list[Writer] = []
@@ -264,7 +265,5 @@ def summary(records: Records) -> str:
     counts.update(run.state for run in records.runs if run.state == RunState.FAILED)
     found = ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), reverse=True))
     waiting = len(needs(records))
-    text = (
-        f"Took {taken:,} issue{'s' * (taken != 1)}{': ' * bool(found)}{found}." if taken else "No issue needed triage."
-    )
+    text = f"Took {counted(taken, 'issue')}{': ' * bool(found)}{found}." if taken else "No issue needed triage."
     return f"{text} {waiting:,} waiting for a person." if waiting else text

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -22,6 +22,7 @@ from gardener.tasks.running import model_for
 from gardener.tasks.services import task_disable, task_enable, task_run_by_hand
 from memory.errors import GardenerError
 from memory.models import Role
+from memory.wording import whole_number
 
 STARTERS = ("bug-intake", "mention-reply", "pull-request-review", "fix")
 
@@ -109,6 +110,4 @@ def task_switch(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def hand_over(request: HttpRequest) -> HttpResponse:
     """From an issue's page, where the task is one of the fields. A refusal shows on the task's page, text kept."""
-    if not (chosen := request.POST.get("task", "")).isdecimal() or len(chosen) > 18:
-        raise Http404
-    return task_page(request, int(chosen))
+    return task_page(request, whole_number(request.POST.get("task")))

@@ -14,13 +14,13 @@ from gardener.sweeps.selection import BATCH, issues_backlog
 from gardener.sweeps.services import cost_estimate, sweep_start
 from memory.errors import GardenerError
 from memory.models import Repository
+from memory.wording import whole_number
 
 
 def issue_number(text: str) -> int:
-    digits = text.removeprefix("#")
-    if not (digits.isdecimal() and len(digits) < 10 and int(digits)):
+    if not (number := whole_number(text.removeprefix("#"))):
         raise ArgumentTypeError(f"{text!r} is not an issue number")
-    return int(digits)
+    return number
 
 
 class Command(GardenerCommand):

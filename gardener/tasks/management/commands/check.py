@@ -2,13 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from gardener.management.base import GardenerCommand
 from gardener.tasks.formats.document import Fault
 from gardener.tasks.formats.folders import paths_check
 from gardener.tasks.formats.frontmatter import handle_clean
 from memory.errors import GardenerError
+from memory.wording import counted
 
 
 class Command(GardenerCommand):
@@ -34,10 +33,7 @@ class Command(GardenerCommand):
             self.say(str(problem))
         errors = sum(problem.severity == "error" for problem in problems)
         warnings = len(problems) - errors
-        summary = (
-            f"{count} file{pluralize(count)} checked: "
-            f"{errors} error{pluralize(errors)}, {warnings} warning{pluralize(warnings)}."
-        )
+        summary = f"{counted(count, 'file')} checked: {counted(errors, 'error')}, {counted(warnings, 'warning')}."
         if errors:
             raise GardenerError(summary)
         self.stdout.write(summary if count else "warning: no TASK.md or loop.yaml file was found.")
