@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from urllib.parse import parse_qs
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -21,8 +20,9 @@ from gardener.autopilots import services
 from gardener.autopilots.forms import AutopilotForm
 from gardener.autopilots.models import Autopilot
 from gardener.autopilots.placeholders import issue_fill, placeholders_unknown
+from gardener.forms import posted
 from gardener.runs.schedules import cron_times
-from gardener.tasks.views.webhooks import body_read, signature_valid
+from gardener.webhooks import TOO_LARGE, body_read, form_payload, plain_answer, signature_valid
 from memory.models import Role
 from memory.secrets import decrypt
 
@@ -42,7 +42,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _form(request: HttpRequest, autopilot: Autopilot) -> HttpResponse:
-    form = AutopilotForm(request.POST if request.method == "POST" else None, instance=autopilot)
+    form = AutopilotForm(posted(request), instance=autopilot)
     if form.is_valid():
         services.autopilot_save(autopilot=autopilot)
         return redirect(autopilot)
@@ -88,13 +88,12 @@ def webhook_settings(request: HttpRequest, pk: int) -> HttpResponse:
 @csrf_exempt
 @require_POST
 def webhook(request: HttpRequest, pk: int) -> HttpResponse:
-    status, text = _receive(request, Autopilot.objects.filter(pk=pk).first())
-    return HttpResponse(f"{text}\n", status=status, content_type="text/plain")
+    return plain_answer(*_receive(request, Autopilot.objects.filter(pk=pk).first()))
 
 
 def _receive(request: HttpRequest, autopilot: Autopilot | None) -> tuple[int, str]:
     if (body := body_read(request)) is None:
-        return 413, "A delivery may have at most 25 MB."
+        return 413, TOO_LARGE
     if autopilot is None or not signature_valid(request, body, autopilot.secret_encrypted):
         return 403, "X-Hub-Signature-256 does not match. Send sha256= and the body's HMAC-SHA256, in hex."
     if request.headers.get("X-GitHub-Event") == "ping":
@@ -103,8 +102,8 @@ def _receive(request: HttpRequest, autopilot: Autopilot | None) -> tuple[int, st
         return 409, "The autopilot is off."
     if services.autopilot_backed_up(autopilot):
         return 429, f"{services.MOST_WAITING} of the autopilot's issues are waiting for a decision."
-    if body.startswith(b"payload="):  # GitHub's default for a new webhook
-        body = parse_qs(body.decode(errors="replace")).get("payload", [""])[0].encode()
+    if body.startswith(b"payload="):
+        body = form_payload(body)
     # Without an id from the sender, the same bytes within one hour are taken for a retry.
     given = request.headers.get("X-GitHub-Delivery") or request.headers.get("Idempotency-Key")
     delivery = hashlib.sha256(given.encode() if given else f"{timezone.now():%F %H}".encode() + body).hexdigest()

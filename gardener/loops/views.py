@@ -11,9 +11,9 @@ from gardener.loops import services
 from gardener.loops.budget import dollars_most
 from gardener.loops.models import Lap
 from gardener.loops.reports import report_entries, report_markdown
+from gardener.pages import refusal_shown, saved_as
 from gardener.runs.models import Run
 from gardener.tasks.models import Task
-from memory.errors import GardenerError
 from memory.models import Role
 
 
@@ -29,17 +29,15 @@ def library(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def add(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk, Role.ADMIN)
-    try:
+    with refusal_shown(request):
         return redirect(services.template_add(repository=repository, name=request.POST.get("name", "")))
-    except GardenerError as error:
-        messages.error(request, str(error))
-        return redirect("loops:library", pk)
+    return redirect("loops:library", pk)
 
 
 @require_POST
 def change(request: HttpRequest, pk: int) -> HttpResponse:
     task = owned_or_404(request, Task.objects.filter(compiled__format="loop"), pk, Role.ADMIN)
-    try:
+    with refusal_shown(request):
         if "reset" in request.POST:
             services.loop_reset(task=task)
             messages.success(request, "The next run starts from the first repository.")
@@ -53,8 +51,6 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
             chosen = [*others, *(each for each in theirs if str(each.pk) in ticked)]
             services.loop_repositories_set(task=task, repositories=chosen)
             messages.success(request, "The loop's repositories are saved.")
-    except GardenerError as error:
-        messages.error(request, str(error))
     return redirect(task)
 
 
@@ -64,7 +60,7 @@ def report(request: HttpRequest, run: int) -> HttpResponse:
     visible = repositories_for(request.user)
     entries = report_entries(lap, visible)
     if "download" in request.GET:
-        saved = {"Content-Disposition": f'attachment; filename="report-{run}.md"'}
+        saved = saved_as(f"report-{run}.md")
         return HttpResponse(report_markdown(lap, entries), "text/markdown; charset=utf-8", headers=saved)
     reached = lap.round.laps.filter(pk__lte=lap.pk).values("visits__repository")
     context = {

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from gardener.accounts.access import admin_require, owned_or_404, repository_or_404
 from gardener.accounts.fresh import fresh_require
+from gardener.forms import Plain, posted
 from gardener.notify.models import Destination
 from gardener.notify.services import destination_add, destination_send
 from gardener.notify.wording import Message
@@ -15,7 +16,7 @@ from memory.errors import GardenerError
 from memory.models import Role
 
 
-class DestinationForm(forms.Form):
+class DestinationForm(Plain, forms.Form):
     url = forms.CharField(
         label="Apprise URL",
         max_length=2000,
@@ -31,7 +32,7 @@ class DestinationForm(forms.Form):
 def destinations(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk, Role.ADMIN)
     fresh_require(request)
-    form = DestinationForm(request.POST if request.method == "POST" else None, label_suffix="")
+    form = DestinationForm(posted(request))
     if form.is_bound:
         admin_require(request)  # An Apprise URL can name this machine's files and its neighbours' addresses.
     if form.is_valid():

@@ -1,18 +1,14 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from approvals.models import CardState
 from gardener.accounts.access import has_role, owned_or_404, repository_or_404, role_require
 from gardener.accounts.fresh import fresh_require
-from gardener.recall.choosing import repository_choice
+from gardener.forms import errors_shown
+from gardener.pages import no_repository, page_of, refusal_shown, repository_choice, saved_as
 from gardener.recall.corrections import issues_separate, repository_erase, ruling_overrule
 from gardener.recall.export import memory_export
 from gardener.recall.forms import CorrectionForm, SearchForm, SeparationForm
@@ -28,14 +24,6 @@ from memory.wording import whole_number
 READ_OR_POST = require_http_methods(["GET", "HEAD", "POST"])
 
 
-@contextmanager
-def _refusal_shown(request: HttpRequest) -> Iterator[None]:
-    try:
-        yield
-    except GardenerError as error:
-        messages.error(request, str(error))
-
-
 def _render(request: HttpRequest, name: str, repository: Repository, **context: object) -> HttpResponse:
     roles = {"may_decide": Role.APPROVER, "may_erase": Role.ADMIN}
     context |= {name: has_role(request.user, repository, role) for name, role in roles.items()}
@@ -45,13 +33,13 @@ def _render(request: HttpRequest, name: str, repository: Repository, **context: 
 @require_safe
 def rulings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     if (repository := repository_choice(request, pk)["repository"]) is None:
-        return render(request, "recall/no_repository.html", {"heading": "Memory"})
+        return no_repository(request, "Memory")
     form, found, older = SearchForm(request.GET), list[Ruling](), None
     if form.is_valid():
         asked = dict(form.cleaned_data)
         if asked["verdict"] == "retired":
             asked |= {"verdict": "", "retired": True}
-        with _refusal_shown(request):
+        with refusal_shown(request):
             found, older = rulings_page(repository, asked.pop("q"), **asked)
     numbers = [ruling.number for ruling in found]
     titles = dict(repository.issues.filter(number__in=numbers).values_list("number", "title"))
@@ -94,11 +82,8 @@ def _ruling_page(
 def correct(request: HttpRequest, pk: int) -> HttpResponse:
     old, form = owned_or_404(request, Ruling, pk, Role.APPROVER), CorrectionForm(request.POST)
     if form.is_valid():
-        try:
+        with errors_shown(form):
             withdrawn = ruling_overrule(ruling=old, decided_by=request.user.get_username(), **form.cleaned_data)
-        except GardenerError as error:
-            form.add_error(None, str(error))
-        else:
             drafts = f" Cards that rested on the old one were withdrawn: {withdrawn}." if withdrawn else ""
             messages.success(request, f"Your ruling now stands.{drafts}")
             return redirect("recall:ruling", old.repository_id, old.number)
@@ -108,7 +93,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def retire(request: HttpRequest, pk: int) -> HttpResponse:
     old = owned_or_404(request, Ruling, pk, Role.APPROVER)
-    with _refusal_shown(request):
+    with refusal_shown(request):
         ruling_retire(ruling=old, decided_by=request.user.get_username())
         messages.success(request, "Retired. Later runs will not get it.")
     return redirect("recall:ruling", old.repository_id, old.number)
@@ -132,8 +117,8 @@ def proof(request: HttpRequest, pk: int, seal: str) -> HttpResponse:
 @require_safe
 def script(request: HttpRequest, pk: int, seal: str) -> HttpResponse:
     found = _proof(request, pk, seal)
-    with _refusal_shown(request):
-        headers = {"Content-Disposition": content_disposition_header(True, f"{found.seal}.sh")}
+    with refusal_shown(request):
+        headers = saved_as(f"{found.seal}.sh")
         return HttpResponse(proof_script(found), content_type="text/plain; charset=utf-8", headers=headers)
     return redirect("recall:proof", pk, seal)
 
@@ -141,14 +126,14 @@ def script(request: HttpRequest, pk: int, seal: str) -> HttpResponse:
 @require_safe
 def duplicates(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk)
-    page = Paginator(repository.duplicate_edges.order_by("-id"), PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, repository.duplicate_edges.order_by("-id"))
     return _render(request, "duplicates", repository, page=page)
 
 
 @require_POST
 def separate(request: HttpRequest, pk: int) -> HttpResponse:
     repository, form = repository_or_404(request, pk, Role.APPROVER), SeparationForm(request.POST)
-    with _refusal_shown(request):
+    with refusal_shown(request):
         if not form.is_valid():
             raise GardenerError("Give two issue numbers.")
         issues_separate(repository=repository, decided_by=request.user.get_username(), **form.cleaned_data)
@@ -164,7 +149,7 @@ def guidelines(request: HttpRequest, pk: int) -> HttpResponse:
         role_require(request, repository, Role.APPROVER)
         noted = notes.filter(pk=whole_number(request.POST.get("card")))
         number = noted.values_list("review__number", flat=True).first()
-        with _refusal_shown(request):
+        with refusal_shown(request):
             added = guideline_add(repository=repository, text=typed, author=request.user.get_username(), number=number)
             messages.success(request, f"Later runs get this as G{added.pk}.")
             return redirect("recall:guidelines", pk)
@@ -184,8 +169,7 @@ def guideline_end(request: HttpRequest, pk: int) -> HttpResponse:
 def export(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk)
     name = f"memory-{repository.full_name.replace('/', '-')}.json"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return JsonResponse(memory_export(repository), headers=headers)
+    return JsonResponse(memory_export(repository), headers=saved_as(name))
 
 
 @READ_OR_POST

@@ -6,9 +6,8 @@ from urllib.parse import urlsplit
 
 from django import forms
 
-from gardener.accounts.forms import Plain
-from gardener.accounts.forms.setup import LinesField
 from gardener.address import LOOPBACK
+from gardener.forms import LinesField, Plain
 from gardener.retro.models import DATADOG_SITES, Setup
 from gardener.retro.traces.otlp import MOST_FILES
 from memory.secrets import encrypt

@@ -4,9 +4,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from gardener.accounts.access import admin_require, has_role, repository_or_404, user_of
-from gardener.accounts.forms import errors_shown, posted
 from gardener.accounts.fresh import fresh_require
-from gardener.recall.choosing import repository_choice
+from gardener.forms import errors_shown, posted
+from gardener.pages import no_repository, repository_choice
 from gardener.retro.forms import RetroForm, SourcesForm
 from gardener.retro.models import Setup
 from gardener.retro.proposals.standing import outcome_words
@@ -23,7 +23,7 @@ ROWS = 100
 def report(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     context = repository_choice(request, pk)
     if (repository := context["repository"]) is None:
-        return render(request, "recall/no_repository.html", {"heading": "Retro"})
+        return no_repository(request, "Retro")
     latest = repository.retros.order_by("-id").first()
     run = repository.runs.filter(kind=KIND).exclude(state=RunState.SKIPPED).defer("memo").order_by("-id").first()
     landed = repository.proposals.exclude(landed_at=None).defer("draft").order_by("-landed_at")[:ROWS]

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from gardener.runs.models import LIVE_STATES, Schedule
+from gardener.runs.models import Schedule
 from gardener.runs.schedules import schedule_set
 from gardener.sweeps.selection import issues_changed
-from gardener.sweeps.services import KIND, sweep_start
+from gardener.sweeps.services import KIND, sweep_running, sweep_start
 from gardener.triage.services import triage_due
 from memory.db import writing
 from memory.models import Repository
@@ -45,5 +45,5 @@ def arrivals_sweep(repository: Repository, **_: Any) -> None:
         arrivals = arrivals.filter(changed_at__gt=last.created_at)
     if any(map(triage_due, arrivals)):
         with writing():
-            if not sweeps.filter(state__in=LIVE_STATES).exists():
+            if not sweep_running(repository):
                 sweep_start(repository=repository, started_by=ARRIVAL)

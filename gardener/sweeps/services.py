@@ -7,7 +7,7 @@ from statistics import fmean
 from django.conf import settings
 
 from gardener.runs.claude import model_configured, price
-from gardener.runs.models import Run, RunState
+from gardener.runs.models import LIVE_STATES, Run, RunState
 from gardener.runs.services import run_start
 from gardener.sweeps.models import Scope
 from memory.models import Repository
@@ -15,6 +15,10 @@ from memory.models import Repository
 KIND = "sweep"
 # A guess, for the time before Claude has triaged anything here: a few turns each for two agents.
 ASSUMED_USAGE = {"input_tokens": 30_000, "output_tokens": 2_000}
+
+
+def sweep_running(repository: Repository) -> Run | None:
+    return repository.runs.filter(kind=KIND, state__in=LIVE_STATES).first()
 
 
 def sweep_start(

@@ -2,24 +2,21 @@ import base64
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from gardener.accounts.access import has_role, owned_or_404, repository_or_404
-from gardener.recall.choosing import repository_choice
+from gardener.pages import no_repository, page_of, repository_choice, saved_as
 from gardener.runs.claude import model_configured
-from gardener.runs.models import LIVE_STATES
 from gardener.sweeps.cadence import cadence_schedule
 from gardener.sweeps.charts import charts_draw
 from gardener.sweeps.digest.revisions import digest_grade_request, digest_stale
 from gardener.sweeps.listing import runs_filter
 from gardener.sweeps.models import Digest, Scope, Sweep
 from gardener.sweeps.selection import BATCH, issues_backlog
-from gardener.sweeps.services import KIND, cost_estimate, sweep_start
+from gardener.sweeps.services import cost_estimate, sweep_running, sweep_start
 from memory.db import writing
 from memory.models import Repository, Role
 
@@ -35,7 +32,7 @@ def _past(repository: Repository) -> QuerySet[Digest, Any]:
 def latest(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     choice = repository_choice(request, pk)
     if (repository := choice["repository"]) is None:
-        return render(request, "recall/no_repository.html", {"heading": "Digests"})
+        return no_repository(request, "Digests")
     newest = _past(repository).first()
     return _digest_page(request, choice, SWEEPS.get(pk=newest["sweep_id"]) if newest else None)
 
@@ -65,14 +62,14 @@ def _digest_page(request: HttpRequest, choice: dict[str, Any], sweep: Sweep | No
             "past": _past(repository)[:8],
         }
     context["schedule"] = cadence_schedule(repository)
-    context["sweeping"] = repository.runs.filter(kind=KIND, state__in=LIVE_STATES).first()
+    context["sweeping"] = sweep_running(repository)
     return render(request, "sweeps/digest.html", context)
 
 
 @require_safe
 def past(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk)
-    page = Paginator(_past(repository), 50).get_page(request.GET.get("page"))
+    page = page_of(request, _past(repository))
     return render(request, "sweeps/past.html", {"repository": repository, "page": page})
 
 
@@ -81,7 +78,7 @@ def issues(request: HttpRequest, pk: int) -> HttpResponse:
     sweep = owned_or_404(request, SWEEPS, pk)
     runs, described = runs_filter(sweep, request.GET.dict())
     columns = ("id", "number", "title", "state", "summary", "cost", "triage__verdict")
-    page = Paginator(runs.values(*columns), 50).get_page(request.GET.get("page"))
+    page = page_of(request, runs.values(*columns))
     context = {"sweep": sweep, "repository": sweep.repository, "page": page, "described": described}
     return render(request, "sweeps/issues.html", context)
 
@@ -92,10 +89,7 @@ def download(request: HttpRequest, pk: int, revision: int) -> HttpResponse:
     if not (found := get_object_or_404(sweep.digests.defer("sections"), revision=revision)).text:
         raise Http404
     name = f"triage-digest-{sweep.repository.full_name.replace('/', '-')}-{sweep.created_at:%Y-%m-%d}-r{revision}.md"
-    headers = {
-        "Content-Disposition": content_disposition_header(True, name),
-        "Repr-Digest": f"sha-256=:{base64.b64encode(bytes.fromhex(found.sha256)).decode()}:",
-    }
+    headers = saved_as(name) | {"Repr-Digest": f"sha-256=:{base64.b64encode(bytes.fromhex(found.sha256)).decode()}:"}
     return HttpResponse(found.text, content_type="text/markdown; charset=utf-8", headers=headers)
 
 
@@ -119,7 +113,7 @@ def backlog(request: HttpRequest, pk: int) -> HttpResponse:
         "whole_cost": estimate.of(count),
         "has_model": model_configured(),
         "may_decide": has_role(request.user, repository, Role.APPROVER),
-        "sweeping": repository.runs.filter(kind=KIND, state__in=LIVE_STATES).first(),
+        "sweeping": sweep_running(repository),
     }
     return render(request, "sweeps/backlog.html", context)
 
@@ -129,7 +123,7 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk, Role.APPROVER)
     scope = Scope.BACKLOG if request.POST.get("scope") == Scope.BACKLOG else Scope.CHANGED
     with writing():  # A double click must not pay for two batches.
-        if run := repository.runs.filter(kind=KIND, state__in=LIVE_STATES).first():
+        if run := sweep_running(repository):
             messages.info(request, "A sweep is already under way.")
         else:
             name, no_model = request.user.get_username(), "no_model" in request.POST

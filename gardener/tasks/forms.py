@@ -3,12 +3,13 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from gardener.forms import Plain
 from gardener.tasks.models import Task
 from gardener.tasks.origin import MOST_PROMPT
 from gardener.tasks.services import sub_issues_warning
 
 
-class RunForm(forms.Form):
+class RunForm(Plain, forms.Form):
     """A manual run from a task's page."""
 
     subject_kind = forms.ChoiceField(label="On", required=False)
@@ -19,7 +20,7 @@ class RunForm(forms.Form):
     despite_sub_issues = forms.BooleanField(label="Hand it over anyway", required=False, widget=forms.HiddenInput)
 
     def __init__(self, task: Task, data: QueryDict | None) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         self.task, kinds = task, sorted(task.spec.subjects)
         choices = [(kind, kind.replace("_", " ").capitalize()) for kind in kinds]
         self.fields["subject_kind"] = forms.ChoiceField(label="On", required=False, choices=choices)

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.validators import ASCIIUsernameValidator
 
-from gardener.accounts.forms import Plain
+from gardener.forms import Plain
 from memory.models import Role
 
 PASSWORD_HELP = "At least 10 characters."

@@ -6,8 +6,8 @@ from django.core.validators import RegexValidator
 
 from approvals.effects.messages import webhook_service
 from gardener.accounts.connecting import GITHUB, address_is_public
-from gardener.accounts.forms import Plain
 from gardener.address import LOOPBACK, host_of, origin_clean
+from gardener.forms import LinesField, Plain
 from gardener.sweeps.cadence import COST_NOTE
 from memory.errors import GardenerError
 from memory.models import Repository
@@ -24,13 +24,6 @@ def _secret(label: str, **options: Any) -> forms.CharField:
 
 def _text(rows: int, **attributes: str) -> forms.Textarea:
     return forms.Textarea({"rows": rows, **attributes})
-
-
-class LinesField(forms.CharField):
-    """Browsers send CRLF, which a shell would read as part of each command."""
-
-    def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
 class GitHubField(forms.CharField):

@@ -8,12 +8,12 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from gardener.accounts.access import user_of
-from gardener.accounts.forms import posted
 from gardener.accounts.forms.people import PasswordForm
 from gardener.accounts.fresh import fresh_require
 from gardener.accounts.models import SignInClient
 from gardener.accounts.pushers import github_disconnect
 from gardener.accounts.views.github import github_visit
+from gardener.forms import posted
 from memory.db import writing
 
 

@@ -13,12 +13,12 @@ from django.utils.crypto import constant_time_compare
 
 from gardener.accounts import connecting
 from gardener.accounts.access import admin_require, user_of
-from gardener.accounts.forms import errors_shown, posted
 from gardener.accounts.forms.setup import AppForm, ConnectForm, SignInClientForm
 from gardener.accounts.fresh import fresh_require
 from gardener.accounts.models import SignInClient
 from gardener.accounts.oauth import callback_url
-from gardener.accounts.views import refusal_shown
+from gardener.forms import errors_shown, posted
+from gardener.pages import refusal_shown
 from memory.db import writing
 from memory.models import GitHubApp, Instance, Repository
 from memory.tracker.github_app import AppClient

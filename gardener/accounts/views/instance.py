@@ -9,13 +9,14 @@ from django.shortcuts import redirect, render
 
 from gardener.accounts.access import admin_require, repositories_for, user_of
 from gardener.accounts.doctor import findings
-from gardener.accounts.forms import errors_shown, posted
 from gardener.accounts.forms.setup import ContextForm, KeyForm
 from gardener.accounts.fresh import fresh_require
 from gardener.accounts.links import link_create
 from gardener.accounts.members import account_change
 from gardener.accounts.model_key import instance_store, model_key_set
-from gardener.accounts.views import chosen, refusal_shown
+from gardener.accounts.views import chosen
+from gardener.forms import errors_shown, posted
+from gardener.pages import refusal_shown
 from gardener.runs.claude import model_configured
 from memory.models import Instance, Repository, Role
 

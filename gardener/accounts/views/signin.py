@@ -12,11 +12,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_safe
 
 from gardener.accounts.access import user_of
-from gardener.accounts.forms import errors_shown, posted
 from gardener.accounts.forms.people import ConfirmForm, NewAccountForm, SignInForm
 from gardener.accounts.links import admins, link_find, link_redeem
 from gardener.accounts.models import SignInClient
 from gardener.accounts.throttle import Throttled, password_check
+from gardener.forms import errors_shown, posted
 from memory.models import Repository
 
 

@@ -8,9 +8,9 @@ from gardener.accounts.access import has_role, owned_or_404, repositories_for, u
 from gardener.desk.faces import faces_of
 from gardener.desk.feeds import MOST_STEPS
 from gardener.desk.queue import within
+from gardener.pages import refusal_shown
 from gardener.runs.models import Run, RunState, Step
 from gardener.runs.services import run_again, run_stop
-from memory.errors import GardenerError
 from memory.models import Role
 from memory.wording import whole_number
 
@@ -64,8 +64,6 @@ def stop(request: HttpRequest, run: int) -> HttpResponse:
 @require_POST
 def again(request: HttpRequest, run: int) -> HttpResponse:
     row = owned_or_404(request, Run, run, Role.APPROVER)
-    try:
+    with refusal_shown(request):
         row = run_again(run=row, started_by=user_of(request).get_username())
-    except GardenerError as error:
-        messages.error(request, str(error))
     return redirect("desk:run", row.pk)

@@ -4,14 +4,14 @@ from importlib.resources import files
 from urllib.parse import quote, urlencode
 
 from django.conf import settings
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, repository_or_404, user_of
+from gardener.forms import errors_shown, posted
 from gardener.loops.services import loop_repositories
+from gardener.pages import page_of, refusal_shown
 from gardener.runs.claude import model_configured
 from gardener.runs.schedules import cron_times
 from gardener.tasks.describing import powers_described, trigger_described
@@ -43,10 +43,8 @@ def starters(request: HttpRequest, pk: int) -> HttpResponse:
     """Gardener reads tasks and never writes them, so each starter opens in GitHub's own editor."""
     repository, rows = repository_or_404(request, pk), []
     for name in STARTERS:
-        path, text = (
-            f".gardener/tasks/{name}/TASK.md",
-            (files("gardener.tasks") / f"starters/{name}/TASK.md").read_text(),
-        )
+        path = f".gardener/tasks/{name}/TASK.md"
+        text = (files("gardener.tasks") / f"starters/{name}/TASK.md").read_text("utf-8")
         query = urlencode({"filename": path, "value": text})
         link = f"{repository.html_url}/new/{quote(repository.default_branch)}?{query}"
         rows.append({"spec": file_read(path, text.encode(), ["self"]).spec, "path": path, "text": text, "link": link})
@@ -56,23 +54,19 @@ def starters(request: HttpRequest, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def task_page(request: HttpRequest, pk: int) -> HttpResponse:
     """Posting to it starts a manual run."""
-    posted = request.method == "POST"
-    task = owned_or_404(request, Task, pk, Role.APPROVER if posted else Role.VIEWER)
-    form = RunForm(task, request.POST if posted else None) if task.compiled else None
+    starting = request.method == "POST"
+    task = owned_or_404(request, Task, pk, Role.APPROVER if starting else Role.VIEWER)
+    form = RunForm(task, posted(request)) if task.compiled else None
     if form and form.is_valid():
         given = {name: form.cleaned_data[name] for name in ("subject_kind", "number", "request")}
-        try:
+        with errors_shown(form):
             return redirect("desk:run", task_run_by_hand(task=task, by=user_of(request).username, **given).pk)
-        except GardenerError as error:
-            form.add_error(None, str(error))
     context = {
         "task": task,
-        "form": form if posted or task.state == TaskState.ON else None,
+        "form": form if starting or task.state == TaskState.ON else None,
         "may_run": has_role(request.user, task.repository, Role.APPROVER),
         "may_enable": has_role(request.user, task.repository, Role.ADMIN),
-        "page": Paginator(task.runs.defer("memo", "params").prefetch_related("lap"), 20).get_page(
-            request.GET.get("page")
-        ),
+        "page": page_of(request, task.runs.defer("memo", "params").prefetch_related("lap"), 20),
         "model_configured": model_configured(),
     }
     return render(request, "tasks/task.html", context | (_described(task) if task.compiled else {}))
@@ -93,7 +87,7 @@ def _described(task: Task) -> dict[str, object]:
 @require_POST
 def task_switch(request: HttpRequest, pk: int) -> HttpResponse:
     task, by = owned_or_404(request, Task, pk, Role.ADMIN), user_of(request).username
-    try:
+    with refusal_shown(request):
         if "off" in request.POST:
             task_disable(task=task, by=by)
         elif task.workflow and "despite_workflow" not in request.POST:
@@ -102,8 +96,6 @@ def task_switch(request: HttpRequest, pk: int) -> HttpResponse:
             raise GardenerError("Enabling a loop takes an admin of every repository that it visits.")
         else:
             task_enable(task=task, powers=request.POST.getlist("power"), by=by, l3_confirmed="l3" in request.POST)
-    except GardenerError as error:
-        messages.error(request, str(error))
     return redirect(task)
 
 

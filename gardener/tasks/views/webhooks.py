@@ -1,11 +1,8 @@
 """Receiving GitHub's webhooks, and the page that sets one up."""
 
-import hashlib
-import hmac
 import json
 import re
 import secrets
-from urllib.parse import parse_qs
 
 from django.conf import settings
 from django.contrib import messages
@@ -20,30 +17,10 @@ from gardener.accounts.access import repository_or_404
 from gardener.accounts.fresh import fresh_require
 from gardener.tasks.deliveries import delivery_store
 from gardener.tasks.models import Project
+from gardener.webhooks import TOO_LARGE, body_read, form_payload, plain_answer, signature_valid
 from memory.db import writing
 from memory.models import GitHubApp, Role
 from memory.secrets import decrypt, encrypt
-
-MOST_BYTES = 25 * 1024 * 1024
-
-
-def body_read(request: HttpRequest) -> bytes | None:
-    """The raw body, or None past GitHub's own limit. Django's limit for forms stays as it is everywhere else."""
-    if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BYTES:
-        return None
-    body = request.read(MOST_BYTES + 1)
-    return body if len(body) <= MOST_BYTES else None
-
-
-def signature_valid(request: HttpRequest, body: bytes, secret_encrypted: str) -> bool:
-    if not (secret := decrypt(secret_encrypted)):
-        return False
-    expected = f"sha256={hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()}"
-    return hmac.compare_digest(expected.encode(), request.headers.get("X-Hub-Signature-256", "").encode())
-
-
-def _answer(status: int, text: str) -> HttpResponse:
-    return HttpResponse(f"{text}\n", status=status, content_type="text/plain")
 
 
 @login_not_required
@@ -52,21 +29,21 @@ def _answer(status: int, text: str) -> HttpResponse:
 def webhook(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """With `pk`, one repository's own webhook; without, an App's. A secret speaks only for its own repositories."""
     if (body := body_read(request)) is None:
-        return _answer(413, "A delivery may have at most 25 MB.")
+        return plain_answer(413, TOO_LARGE)
     holders = GitHubApp.objects.all() if pk is None else Project.objects.filter(repository=pk)
     holder = next((each for each in holders if signature_valid(request, body, each.webhook_secret_encrypted)), None)
     if holder is None:
-        return _answer(403, "The signature does not match. Copy the secret from Gardener's webhook page again.")
+        return plain_answer(403, "The signature does not match. Copy the secret from Gardener's webhook page again.")
     guid, name = request.headers.get("X-GitHub-Delivery", ""), request.headers.get("X-GitHub-Event", "")
     if not (re.fullmatch(r"[\w-]{1,100}", guid) and re.fullmatch(r"\w{1,60}", name)):
-        return _answer(400, "The X-GitHub-Delivery and X-GitHub-Event headers are needed.")
-    if request.content_type == "application/x-www-form-urlencoded":  # GitHub's default for a new webhook
-        body = parse_qs(body.decode(errors="replace")).get("payload", [""])[0].encode()
+        return plain_answer(400, "The X-GitHub-Delivery and X-GitHub-Event headers are needed.")
+    if request.content_type == "application/x-www-form-urlencoded":
+        body = form_payload(body)
     if not _is_object(body):
-        return _answer(400, "The body is not a JSON object.")
+        return plain_answer(400, "The body is not a JSON object.")
     app, repository = (holder, None) if isinstance(holder, GitHubApp) else (None, holder.repository)
     stored = delivery_store(key=f"hook/{pk or 'app'}/{guid}", name=name, body=body, repository=repository, app=app)
-    return _answer(202, "Stored.") if stored else _answer(200, "Already stored.")
+    return plain_answer(202, "Stored.") if stored else plain_answer(200, "Already stored.")
 
 
 def _is_object(body: bytes) -> bool:
