@@ -1,7 +1,6 @@
 """Commits. The card's diff is worked out here from the payload's files, and GitHub must arrive at the same tree."""
 
 import base64
-import tempfile
 from typing import Annotated, Literal
 from urllib.parse import quote
 
@@ -68,10 +67,8 @@ class Committing(Effect):
         return [self.expected_head_sha]
 
     def tree(self, checkout: Checkout) -> str:
-        with tempfile.TemporaryDirectory() as folder:
-            index = {"GIT_INDEX_FILE": f"{folder}/index"}
+        with checkout.index(checkout.ensure(self.expected_head_sha)) as index:
             entries: list[str] = []
-            checkout.git("read-tree", checkout.ensure(self.expected_head_sha), env=index)
             for file in self.files:
                 if file.content is None:
                     entries.insert(0, f"0 {'0' * 40}\t{file.path}\0")

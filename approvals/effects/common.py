@@ -14,6 +14,7 @@ from approvals.sending import MARKER, Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.models import Repository
+from memory.tracker.checkout import ref_name_valid
 from memory.tracker.errors import NoAnswer, NotFound, ServerError, Unavailable
 
 Json = dict[str, Any]
@@ -22,15 +23,7 @@ DIFF_LIMIT = 300_000
 
 
 def _ref_name(name: str) -> str:
-    """The rules of git check-ref-format. They also keep a name from climbing out of its place in an API path."""
-    segments = name.split("/")
-    if (
-        any(not segment or segment.startswith(".") or segment.endswith((".", ".lock")) for segment in segments)
-        or any(piece in name for piece in ("..", "@{", *" ~^:?*[\\"))
-        or name.startswith(("-", "refs/"))
-        or name in ("@", "HEAD")
-        or not name.isprintable()
-    ):
+    if not ref_name_valid(name):
         raise ValueError("git does not allow this as the name of a branch or tag")
     return name
 

@@ -38,8 +38,7 @@ class Project:
         self.files = {entry.path: entry.sha for entry in checkout.entries(revision)}
 
     def _text(self, path: str) -> str:
-        content = self.checkout.read(self.revision, path) if path in self.files else None
-        return (content or b"").decode("utf-8-sig", errors="replace")
+        return self.checkout.read_text(self.revision, path) if path in self.files else ""
 
     @cached_property
     def _python_source(self) -> str:

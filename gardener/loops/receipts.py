@@ -117,8 +117,8 @@ def _system(visit: Visit) -> str:
     if not (name := visit.loop.verifier):
         return RULES
     checkout = Checkout(visit.lap.round.task.repository)
-    found = (checkout.read(checkout.head(), path.format(name)) for path in AGENT_FILES)
-    own = next(filter(None, found), b"").decode("utf-8-sig", errors="replace")[:20_000]
+    found = (checkout.read_text(checkout.head(), path.format(name)) for path in AGENT_FILES)
+    own = next(filter(None, found), "")[:20_000]
     return f"{RULES}\n\nThe maintainers chose you as the agent {name}.\n\n{own}".strip()
 
 

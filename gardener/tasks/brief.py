@@ -9,8 +9,8 @@ from gardener.runs.models import RunState
 from gardener.tasks.job import Job
 from gardener.tasks.matching import ACTIONS_BOT
 from gardener.tasks.vocabulary import EXEC
-from gardener.tasks.workspace import REGULAR_MODES
 from memory.models import Comment, Instance
+from memory.tracker.checkout import REGULAR_MODES
 
 MOST_BODY, MOST_COMMENT, MOST_THREAD, MOST_SKILLS = 20_000, 4_000, 30_000, 16_000
 SKILL = re.compile(r"\.(gardener|agents|claude|github)/skills/[^/]+/SKILL\.md")
@@ -165,7 +165,7 @@ def _skills(job: Job) -> str:
     paths = [entry.path for entry in checkout.entries(head) if entry.mode in REGULAR_MODES]
     pieces, room = [], MOST_SKILLS
     for path in filter(SKILL.fullmatch, paths):
-        text = (checkout.read(head, path) or b"").decode("utf-8-sig", errors="replace")
+        text = checkout.read_text(head, path)
         fits = len(text) <= room
         room -= len(text) if fits else 0
         pieces.append(f"## {path}\n\n{text if fits else 'Too long to include. Read it if its name fits the work.'}")

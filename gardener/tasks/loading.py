@@ -9,10 +9,9 @@ from gardener.tasks.formats.document import Document
 from gardener.tasks.formats.project import SETTINGS_FILE, TaskFile, handles_read, project_read
 from gardener.tasks.models import Project
 from gardener.tasks.services import triggers_arm
-from gardener.tasks.workspace import REGULAR_MODES
 from memory.db import writing
 from memory.models import Repository
-from memory.tracker.checkout import Checkout
+from memory.tracker.checkout import REGULAR_MODES, Checkout
 
 TASK_PATH = re.compile(r"\.gardener/tasks/[^/]+/TASK\.md|loops/[^/]+/loop\.yaml")
 

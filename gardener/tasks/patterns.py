@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from memory.tracker.checkout import ref_name_valid
+
 PROTECTED_FOLDERS = (".github/workflows/", ".github/actions/", ".gardener/")
 PROTECTED_FILES = (
     ".github/dependabot.yml",
@@ -29,8 +31,7 @@ def branch_allowed(branch: str, patterns: Iterable[str], *, default_branch: str)
 
 def branch_valid(branch: str) -> bool:
     """Git's rules for a name, less those names that GitHub could read as another ref or another repository's."""
-    flaws = r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[/.]$|^(refs|heads)/|^(HEAD|@)?$"
-    return len(branch) <= 255 and not re.search(flaws, branch)
+    return len(branch) <= 255 and ref_name_valid(branch) and not branch.startswith("heads/")
 
 
 def push_matches(branch: str, patterns: Iterable[str]) -> bool:

@@ -2,17 +2,14 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from memory.db import storable
 from memory.errors import GardenerError
-from memory.tracker.checkout import Checkout, Entry, GitError
+from memory.tracker.checkout import REGULAR_MODES, Checkout, Entry, GitError
 
 MAX_PATCH_BYTES = 4 * 1024 * 1024
-REGULAR_MODES = ("100644", "100755")
 DELETED = "000000"
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
 
@@ -28,7 +25,7 @@ class Workspace:
         """An id that git reads like a commit's. It is made again from the patch wherever the run resumes."""
         if not self.patch:
             return self.checkout.ensure(self.revision)
-        with self._index(self.checkout.ensure(self.revision)) as env:
+        with self.checkout.index(self.checkout.ensure(self.revision)) as env:
             self.checkout.git("apply", "--cached", "--whitespace=nowarn", "-", env=env, stdin=self.patch.encode())
             return self.checkout.git("write-tree", env=env).decode().strip()
 
@@ -54,7 +51,7 @@ class Workspace:
             raise GardenerError(f"There is no file {path}.")
         if content is not None and mode and mode not in REGULAR_MODES:
             raise GardenerError(f"{path} is a folder, link or submodule, not a file.")
-        with self._index(self.tree) as env:
+        with self.checkout.index(self.tree) as env:
             if content is None:
                 removal = f"0 {'0' * len(self.revision)}\t{path}\0".encode()
                 self.checkout.git("update-index", "-z", "--index-info", env=env, stdin=removal)
@@ -92,10 +89,3 @@ class Workspace:
             self.checkout.git("update-index", "--add", "--cacheinfo", mode, blob, path, env=env)
         except GitError:
             raise GardenerError(f"{path} cannot be written: part of its path is a file, a link or reserved.") from None
-
-    @contextmanager
-    def _index(self, tree: str) -> Iterator[dict[str, str]]:
-        with tempfile.TemporaryDirectory(prefix="gardener-index-") as folder:
-            env = {"GIT_INDEX_FILE": f"{folder}/index"}
-            self.checkout.git("read-tree", tree, env=env)
-            yield env

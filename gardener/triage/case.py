@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from django.db.models import QuerySet
 
@@ -138,8 +138,4 @@ def _project(repository: Repository, revision: str) -> Project:
     """Kept, so that a sweep lists a checkout once."""
     checkout = Checkout(repository)
     paths = dict.fromkeys(entry.path for entry in checkout.entries(checkout.ensure(revision)))
-    return Project(
-        repository.full_name.partition("/")[2],
-        paths,
-        lambda path: (checkout.read(revision, path) or b"").decode("utf-8-sig", errors="replace"),
-    )
+    return Project(repository.full_name.partition("/")[2], paths, partial(checkout.read_text, revision))

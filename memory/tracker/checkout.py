@@ -5,6 +5,9 @@ import fcntl
 import os
 import re
 import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +18,7 @@ from memory.models import Repository
 from memory.tracker.credentials import token_for
 
 GIT_SECONDS = 900
+REGULAR_MODES = ("100644", "100755")
 INHERITED = re.compile(r"PATH|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR)|(?i:(https?|no|all)_proxy)|SSH_AUTH_SOCK")
 
 
@@ -130,6 +134,30 @@ class Checkout:
         found = self.git("cat-file", "blob", f"{revision}:{path}", ok=(0, 128))
         return found if found or self.text("cat-file", "-t", f"{revision}:{path}", ok=(0, 128)) == "blob\n" else None
 
+    def read_text(self, revision: str, path: str) -> str:
+        """Empty if there is no such file."""
+        return (self.read(revision, path) or b"").decode("utf-8-sig", errors="replace")
+
+    @contextmanager
+    def index(self, tree: str) -> Iterator[dict[str, str]]:
+        """The `env` for git commands that work on a throwaway index of this tree."""
+        with tempfile.TemporaryDirectory(prefix="gardener-index-") as folder:
+            env = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self.git("read-tree", tree, env=env)
+            yield env
+
     def tags(self) -> list[str]:
         """Newest first."""
         return self.text("tag", "--list", "--sort=-creatordate").split()
+
+
+def ref_name_valid(name: str) -> bool:
+    """The rules of git check-ref-format. They also keep a name from climbing out of its place in an API path."""
+    segments = name.split("/")
+    return not (
+        any(not segment or segment.startswith(".") or segment.endswith((".", ".lock")) for segment in segments)
+        or any(piece in name for piece in ("..", "@{", *" ~^:?*[\\"))
+        or name.startswith(("-", "refs/"))
+        or name in ("@", "HEAD")
+        or not name.isprintable()
+    )

@@ -22,7 +22,7 @@ class History:
         self.text = lru_cache(500)(self._text)
 
     def _text(self, revision: str, path: str) -> str:
-        return storable((self.checkout.read(revision, path) or b"").decode("utf-8-sig", errors="replace"))
+        return storable(self.checkout.read_text(revision, path))
 
     def lines(self, revision: str, path: str) -> list[str]:
         return [line.removesuffix("\r") for line in self.text(revision, path).split("\n")]

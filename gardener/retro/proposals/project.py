@@ -7,8 +7,8 @@ from functools import cached_property
 from gardener.retro.evidence.history import History
 from gardener.retro.evidence.likeness import Mark
 from gardener.retro.evidence.records import Finding
-from gardener.tasks.workspace import REGULAR_MODES
 from memory.rulings import guidelines_standing
+from memory.tracker.checkout import REGULAR_MODES
 
 USUAL = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md")
 INSTRUCTIONS = re.compile(r"(^|/)(AGENTS|CLAUDE|GEMINI|CONTRIBUTING|SKILL)\.md$|^\.(shepherd|stamp|cursor)/.*\.mdc?$")
