@@ -1,7 +1,5 @@
 """Making cards and moving them between states. Decisions by people are in `decisions`."""
 
-import hashlib
-import json
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
@@ -16,7 +14,7 @@ from approvals.models import IN_DOUBT, OPEN_STATES, Card, CardState, Review
 from approvals.outbound import DISCLOSURES, disclosed, text_check, text_clean
 from approvals.signals import card_replaced, card_settled
 from approvals.subjects import Subjects, issue_basis
-from memory.db import storable, workers_wake, writing
+from memory.db import hash_of, storable, workers_wake, writing
 from memory.errors import GardenerError
 from memory.leases import lease_revoked
 from memory.models import Issue, Repository
@@ -101,7 +99,7 @@ def card_draft(
 def _intent(review: Review, effect: Effect, basis: Basis) -> str:
     issue = review.repository.issues.filter(number=review.number).first() if review.number else None
     subject = [binding(basis), issue_basis(issue, comments=True) if issue else {}]
-    return hashlib.sha256(json.dumps([effect.intent(), subject], sort_keys=True).encode()).hexdigest()
+    return hash_of([effect.intent(), subject])
 
 
 def card_offer(card: Card, *, after: Sequence[Card] = (), asked: bool = False) -> Card:

@@ -1,7 +1,10 @@
-"""Short write transactions, and telling other processes about them."""
+"""Short write transactions, telling other processes about them, and values in a form fit to store."""
 
+import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import connection, transaction
 from django.dispatch import Signal
@@ -34,3 +37,14 @@ def workers_wake() -> None:
 def storable(text: str | None) -> str:
     """Text that both databases accept: PostgreSQL refuses NUL, and neither takes half a surrogate pair."""
     return (text or "").replace("\x00", "\ufffd").encode(errors="replace").decode()
+
+
+def jsonable(value: Any) -> Any:
+    """The value as the database will give it back; PostgreSQL's JSON takes no NUL."""
+    text = storable(json.dumps(value, ensure_ascii=False))
+    return json.loads(text.replace("\\\\", "\\u005c").replace("\\u0000", "\\ufffd"))
+
+
+def hash_of(value: Any) -> str:
+    """A key that is the same for equal JSON values."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,10 +1,11 @@
 """Running one of GitHub's check runs again."""
 
 from approvals.effects.base import SHOWN, Basis, Effect, Outputs, Part
-from approvals.effects.common import Id, Json, harmless
+from approvals.effects.common import Id, harmless
 from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
+from memory.tracker.client import Json
 
 
 class CheckRerun(Effect):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from pydantic import AfterValidator, Field
 
 from approvals.effects.base import SHOWN, Basis, Effect, Number, Outputs, Part, Piece
-from approvals.effects.common import ABSENT, DIFF_LIMIT, Json, RefName, Sha, branch_key, comparison, harmless, ref_tip
+from approvals.effects.common import ABSENT, DIFF_LIMIT, RefName, Sha, branch_key, comparison, harmless, ref_tip
 from approvals.effects.pulls import head_name
 from approvals.sending import Sending
 from approvals.subjects import Subjects
@@ -15,6 +15,7 @@ from memory.db import storable
 from memory.errors import GardenerError
 from memory.secrets import secrets_found
 from memory.tracker.checkout import Checkout
+from memory.tracker.client import Json
 from memory.wording import counted
 
 TRAILER = "Gardener-Operation"

@@ -15,9 +15,9 @@ from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.models import Repository
 from memory.tracker.checkout import ref_name_valid
+from memory.tracker.client import Json
 from memory.tracker.errors import NoAnswer, NotFound, ServerError, Unavailable
 
-Json = dict[str, Any]
 ABSENT = "absent"
 DIFF_LIMIT = 300_000
 

@@ -3,10 +3,11 @@
 from typing import ClassVar
 
 from approvals.effects.base import SHOWN, Basis, Body, Effect, Number, Outputs, Part
-from approvals.effects.common import Id, Json, harmless, is_ours, mutate, text_change, unmarked
+from approvals.effects.common import Id, harmless, is_ours, mutate, text_change, unmarked
 from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
+from memory.tracker.client import Json
 
 COMMENT = "id databaseId url body author { __typename login }"
 DISCUSSION = f"""query($owner: String!, $name: String!, $number: Int!, $after: String) {{

@@ -6,17 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from approvals.effects.base import Basis, Body, Effect, Number, Outputs, Part
-from approvals.effects.common import (
-    Id,
-    Json,
-    Labels,
-    Title,
-    harmless,
-    labels_require,
-    logins,
-    people_basis,
-    people_part,
-)
+from approvals.effects.common import Id, Labels, Title, harmless, labels_require, logins, people_basis, people_part
 from approvals.effects.threads import AddsLabel, CreatesComment, Numbered, RemovesLabel, UpdatesComment
 from approvals.models import OPEN_STATES
 from approvals.sending import Sending
@@ -24,6 +14,7 @@ from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.models import Issue
 from memory.similar.edges import edge_check
+from memory.tracker.client import Json
 
 
 class OnIssue(Numbered):

@@ -9,7 +9,6 @@ from approvals.effects.base import SHOWN, Basis, Body, Effect, Outputs, Part, Pi
 from approvals.effects.common import (
     ABSENT,
     Id,
-    Json,
     Labels,
     RefName,
     Sha,
@@ -26,6 +25,7 @@ from approvals.effects.reviews import JudgesCode
 from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
+from memory.tracker.client import Json
 from memory.tracker.errors import Refused
 
 PASSING = {"success", "neutral", "skipped"}

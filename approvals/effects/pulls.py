@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 from approvals.effects.base import SHOWN, Basis, Effect, Number, Outputs, Part
 from approvals.effects.common import (
     Id,
-    Json,
     MaybeBody,
     Title,
     branch_key,
@@ -24,6 +23,7 @@ from approvals.effects.threads import AddsLabel, CreatesComment, Numbered, Remov
 from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
+from memory.tracker.client import Json
 
 
 def head_name(pull: Json) -> str:

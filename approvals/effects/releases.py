@@ -9,7 +9,6 @@ from approvals.effects.base import SHOWN, Basis, Effect, Outputs, Part
 from approvals.effects.common import (
     ABSENT,
     Id,
-    Json,
     MaybeBody,
     RefName,
     Sha,
@@ -24,6 +23,7 @@ from approvals.effects.common import (
 from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
+from memory.tracker.client import Json
 from memory.tracker.errors import NotFound
 
 OUTPUTS = ("draft", "prerelease", "releaseId", "releaseUrl", "tagName")

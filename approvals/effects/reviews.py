@@ -8,7 +8,6 @@ from pydantic import Field, model_validator
 from approvals.effects.base import SHOWN, Basis, Body, Number, Outputs, Part, Piece
 from approvals.effects.common import (
     Id,
-    Json,
     MaybeBody,
     Sha,
     changes_parts,
@@ -22,6 +21,7 @@ from approvals.effects.pulls import OnPull
 from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
+from memory.tracker.client import Json
 
 THREAD = """query($id: ID!) { node(id: $id) { ... on PullRequestReviewThread {
   path line isResolved pullRequest { id } comments(last: 100) { nodes { id body author { login } } }

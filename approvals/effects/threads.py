@@ -4,11 +4,12 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from approvals.effects.base import Basis, Body, Effect, Number, Outputs, Part
-from approvals.effects.common import Id, Json, LabelName, labels_require, text_change, unmarked
+from approvals.effects.common import Id, LabelName, labels_require, text_change, unmarked
 from approvals.sending import Sending
 from approvals.subjects import Subjects, comment_key, issue_basis
 from memory.errors import GardenerError
 from memory.models import Issue
+from memory.tracker.client import Json
 from memory.tracker.errors import NotFound
 
 

@@ -1,6 +1,5 @@
 """What a repository's files say about installing and building it. Nothing in them is run to find out."""
 
-import hashlib
 import json
 import re
 import shlex
@@ -9,6 +8,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
+from memory.db import hash_of
 from memory.tracker.checkout import Checkout
 
 DEPENDENCY_FILES = re.compile(
@@ -68,7 +68,7 @@ class Project:
 
     def dependencies_hash(self) -> str:
         listed = sorted(item for item in self.files.items() if DEPENDENCY_FILES.fullmatch(item[0]))
-        return hashlib.sha256(json.dumps(listed).encode()).hexdigest()[:16]
+        return hash_of(listed)[:16]
 
     def setup_suggest(self) -> str:
         lines = []

@@ -16,11 +16,11 @@ from gardener.loops.receipts import RECEIPTED_KINDS, receipt_get
 from gardener.loops.repeats import repeat_refuse, topic
 from gardener.runs.budget import OverBudget
 from gardener.runs.claude import ModelUnavailable
-from gardener.runs.context import jsonable
 from gardener.tasks.plans.guards import step_branch, step_target
 from gardener.tasks.plans.plan import Plan
 from gardener.tasks.plans.steps import Proposal, Step
 from gardener.tasks.tiers import ACTIONS, denials_unchecked
+from memory.db import jsonable
 from memory.errors import GardenerError
 from memory.tracker.errors import Unavailable
 

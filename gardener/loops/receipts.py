@@ -1,6 +1,5 @@
 """The second opinion that a loop's merge or close needs: when it is proposed, and again when it is sent."""
 
-import hashlib
 import json
 from dataclasses import replace
 from datetime import timedelta
@@ -22,7 +21,7 @@ from gardener.runs.services import run_start
 from gardener.runs.tools import checkout_tools
 from gardener.tasks.tiers import ACTIONS, RECEIPTED
 from gardener.tasks.tools.api import api_tool
-from memory.db import storable
+from memory.db import hash_of, storable
 from memory.errors import GardenerError
 from memory.tracker.checkout import Checkout
 
@@ -103,7 +102,7 @@ def receipt_run(ctx: Context) -> str:
 def _key(visit: Visit, effect: Effect, basis: Basis) -> str:
     state = [binding(basis), sorted(basis.get(f"{SHOWN}checks", "").splitlines())]
     about = [visit.lap.round.task_id, visit.repository_id, visit.loop.verifier, effect.kind, effect.intent(), state]
-    return hashlib.sha256(json.dumps(about, sort_keys=True).encode()).hexdigest()
+    return hash_of(about)
 
 
 def _standing(key: str) -> Receipt | None:

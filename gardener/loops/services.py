@@ -7,13 +7,12 @@ from importlib.resources import files
 from django.db.models import QuerySet
 
 from gardener.loops.models import Reach, Visit
-from gardener.runs.context import jsonable
 from gardener.runs.models import LIVE_STATES, Run
 from gardener.runs.services import run_stop
 from gardener.tasks.formats.project import file_read
 from gardener.tasks.models import Task
 from gardener.tasks.spec import Spec
-from memory.db import writing
+from memory.db import jsonable, writing
 from memory.errors import GardenerError
 from memory.models import Repository
 

@@ -1,7 +1,5 @@
 """The tools of a visit: a task's, those for history, and calling a person."""
 
-import hashlib
-import json
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,7 +19,7 @@ from gardener.runs.agent import Tool
 from gardener.tasks.job import Job
 from gardener.tasks.running import tools_for
 from gardener.tasks.tools.planning import plan_tools
-from memory.db import storable
+from memory.db import hash_of, storable
 from memory.errors import GardenerError
 from memory.secrets import redact
 
@@ -40,7 +38,7 @@ def escalate(plan: LoopPlan, asked: Escalate, _: str) -> str:
     repository, task = job.ctx.repository, job.record.task_id
     issue = Subjects(repository).issue(number) if number else None
     state = issue_basis(issue, comments=True) if issue else [job.record.revision, f"{job.record.created_at:%F}"]
-    key = hashlib.sha256(json.dumps([task, repository.pk, state], sort_keys=True).encode()).hexdigest()
+    key = hash_of([task, repository.pk, state])
     reason, about = storable(redact(asked.reason)), f"#{number} {issue.title}" if issue else str(repository)
     page = reverse("desk:issue", args=[repository.pk, number]) if number else reverse("desk:run", args=[job.ctx.run.pk])
     with job.ctx.run.fenced():

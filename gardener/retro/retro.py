@@ -12,7 +12,8 @@ from gardener.retro.services import PROPOSAL_KIND
 from gardener.retro.traces.backends import sources_read
 from gardener.retro.traces.measures import traces_measure
 from gardener.retro.traces.spans import Sample
-from gardener.runs.context import Context, jsonable
+from gardener.runs.context import Context
+from memory.db import jsonable
 from memory.wording import counted
 
 WEEK = timedelta(days=7)

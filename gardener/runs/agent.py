@@ -9,9 +9,10 @@ from pydantic import BaseModel, ValidationError
 
 from gardener.runs import claude
 from gardener.runs.budget import OverBudget
-from gardener.runs.context import Context, jsonable
+from gardener.runs.context import Context
 from gardener.runs.models import Step
 from gardener.runs.services import step_add
+from memory.db import jsonable
 from memory.errors import GardenerError
 from memory.secrets import redact
 from memory.tracker.errors import Unavailable

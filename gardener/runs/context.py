@@ -4,7 +4,6 @@ A handler is called from the top whenever its run starts or resumes, on any work
 was done under a key, so it passes quickly over that and goes on from where it waited.
 """
 
-import json
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -17,7 +16,7 @@ from approvals.models import Card, Review
 from gardener.runs.budget import Budget
 from gardener.runs.models import BUSY_STATES, Run, Step
 from gardener.runs.services import run_start, step_add
-from memory.db import storable
+from memory.db import jsonable, storable
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader
 
@@ -131,9 +130,3 @@ class Context:
 
     def skip(self, reason: str) -> NoReturn:
         raise Skipped(reason)
-
-
-def jsonable(value: Any) -> Any:
-    """The value as the database will give it back; PostgreSQL's JSON takes no NUL."""
-    text = storable(json.dumps(value, ensure_ascii=False))
-    return json.loads(text.replace("\\\\", "\\u005c").replace("\\u0000", "\\ufffd"))

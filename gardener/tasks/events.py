@@ -2,13 +2,13 @@
 
 import hashlib
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from gardener.tasks.spec import Frozen
 from gardener.tasks.vocabulary import EVENTS, PUSH
 from memory.db import storable
+from memory.tracker.client import Json
 
-Json = dict[str, Any]
 SubjectKind = Literal["issue", "pull_request", "discussion"]
 
 

@@ -4,12 +4,11 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from gardener.runs.context import jsonable
 from gardener.tasks.formats.document import Document
 from gardener.tasks.formats.project import SETTINGS_FILE, TaskFile, handles_read, project_read
 from gardener.tasks.models import Project
 from gardener.tasks.services import triggers_arm
-from memory.db import writing
+from memory.db import jsonable, writing
 from memory.models import Repository
 from memory.tracker.checkout import REGULAR_MODES, Checkout
 

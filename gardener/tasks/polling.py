@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from gardener.tasks.deliveries import delivery_store
-from gardener.tasks.events import Event, Json, Person, Subject, person_read, reply_fields, subject_read
+from gardener.tasks.events import Event, Person, Subject, person_read, reply_fields, subject_read
 from gardener.tasks.models import Project
 from gardener.tasks.services import branch_tips
 from gardener.tasks.vocabulary import EVENTS, PUSH
 from memory.models import Issue, Repository
 from memory.tracker.cache import IssueChange
-from memory.tracker.client import Reader
+from memory.tracker.client import Json, Reader
 from memory.tracker.errors import Gone, NotFound, Refused
 
 # GitHub's listings lag, so each poll reads back this far. What it finds twice has the same key.

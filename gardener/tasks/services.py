@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from django.utils import timezone
 
-from gardener.runs.context import jsonable
 from gardener.runs.models import BUSY_STATES, LIVE_STATES, Run
 from gardener.runs.schedules import schedule_set
 from gardener.runs.services import run_start, run_stop
@@ -12,7 +11,7 @@ from gardener.tasks.events import SubjectKind
 from gardener.tasks.models import Project, Task, TaskState
 from gardener.tasks.origin import MOST_PROMPT, Origin
 from gardener.tasks.vocabulary import MANUAL
-from memory.db import writing
+from memory.db import jsonable, writing
 from memory.errors import GardenerError
 from memory.models import Issue, Repository
 from memory.tracker.checkout import Checkout

@@ -7,13 +7,12 @@ from django.db import IntegrityError
 from django.db.models import QuerySet
 
 from gardener.sweeps.cadence import arrivals_sweep
-from gardener.tasks.events import Json
 from gardener.tasks.services import mention_withdraw
 from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import Issue, Repository
 from memory.tracker.cache import comments_refresh, issue_forget, issues_store
-from memory.tracker.client import Reader
+from memory.tracker.client import Json, Reader
 from memory.tracker.errors import Refused
 from memory.tracker.sync import repository_sync
 

@@ -1,7 +1,5 @@
 """Starting triage, and asking where an issue stands."""
 
-import hashlib
-import json
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -12,7 +10,7 @@ from gardener.runs.claude import model_configured
 from gardener.runs.models import Run, RunState
 from gardener.runs.services import run_start
 from gardener.triage.models import Triage
-from memory.db import storable, writing
+from memory.db import hash_of, storable, writing
 from memory.errors import GardenerError
 from memory.models import Comment, Issue, Repository
 
@@ -89,7 +87,7 @@ def comments_by_people(issue: Issue) -> list[Comment]:
 
 def fingerprint_of(issue: Issue) -> str:
     written = [issue.title, issue.body, *(comment.body for comment in comments_by_people(issue))]
-    return hashlib.sha256(json.dumps(written).encode()).hexdigest()
+    return hash_of(written)
 
 
 def redraft_start(card: Card, *, instruction: str, started_by: str) -> Run:

@@ -19,6 +19,7 @@ from memory.tracker.credentials import token_for
 if TYPE_CHECKING:
     import requests
 
+Json = dict[str, Any]
 API_VERSION = "2022-11-28"
 READ_PAUSES = (0.2, 1.0)
 

@@ -4,18 +4,16 @@ import re
 from collections import defaultdict
 from datetime import datetime
 from itertools import islice, takewhile
-from typing import Any
 
 from gardener.retro.evidence.history import History, small
 from gardener.retro.evidence.records import ACCEPTED, ARGUED, DISMISSED, UNCHANGED, Finding, Pull
 from memory.db import storable
 from memory.secrets import redact
-from memory.tracker.client import Reader
+from memory.tracker.client import Json, Reader
 from memory.tracker.errors import Refused
 from memory.tracker.people import can_push
 from memory.wording import counted
 
-Json = dict[str, Any]
 MOST_PULLS = 1000
 HEADER, SUMMARY = "🤖 Automated comment by", "<!-- shepherd-swarm-summary -->"
 TAG = re.compile(r"\*\*\[([^\]\n]{1,300})\]\*\*")

@@ -9,11 +9,11 @@ from approvals.cards import NotProposed, card_draft
 from approvals.effects import effect_load
 from approvals.models import Card
 from gardener.runs.budget import OverBudget
-from gardener.runs.context import jsonable
 from gardener.tasks.job import Job
 from gardener.tasks.plans.commits import HOST_FIELDS, commit_fields
 from gardener.tasks.plans.guards import CLOSING, head_guard, step_guard, step_needs
 from gardener.tasks.plans.steps import Proposal, Step, lengths_check, step_read
+from memory.db import jsonable
 from memory.errors import GardenerError
 from memory.tracker.errors import Unavailable
 
