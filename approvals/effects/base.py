@@ -77,6 +77,10 @@ class Effect(Piece):
     def payload(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
+    @property
+    def editable_text(self) -> str:
+        return (getattr(self, self.public_text[0]) or "") if self.public_text else ""
+
     def texts(self) -> list[str]:
         """All that will be read on GitHub, and so may notify people or leave backlinks."""
         return [text for field in self.public_text if (text := getattr(self, field))]

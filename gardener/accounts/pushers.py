@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
-from urllib.parse import quote
 
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import User
@@ -16,7 +15,7 @@ from memory.errors import GardenerError
 from memory.models import Member, Repository, Role
 from memory.tracker.client import Reader
 from memory.tracker.errors import NotFound
-from memory.tracker.people import PUSHING_ROLES
+from memory.tracker.people import allows_push, permission_path
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +30,7 @@ def _pushes(repository: Repository, profile: Profile) -> bool:
     """Asked with an ETag, so that an unchanged answer costs no quota."""
     key = f"permission:{repository.pk}:{profile['id']}"
     etag, access = cache.get(key, ("", {}))
-    path = f"{repository.path}/collaborators/{quote(profile['login'], safe='')}/permission"
+    path = permission_path(repository, profile["login"])
     try:
         response = Reader(repository).fetch(path, etag=etag)
     except NotFound:
@@ -41,7 +40,7 @@ def _pushes(repository: Repository, profile: Profile) -> bool:
         cache.set(key, (response.headers.get("etag", ""), access), timeout=None)
     # A login can pass to someone else; the id cannot.
     same = (access.get("user") or {}).get("id") == profile["id"]
-    return same and bool({access.get("role_name"), access.get("permission")} & PUSHING_ROLES)
+    return same and allows_push(access)
 
 
 def access_read(profile: Profile, repositories: Iterable[Repository] | None = None) -> dict[Repository, bool]:

@@ -77,11 +77,11 @@ class Face:
     @property
     def text(self) -> str:
         """What a maintainer can edit."""
-        return _editable(self.card)
+        return self.card.effect.editable_text
 
     @property
     def text_before(self) -> str:
-        return next((text for card in reversed(self.earlier) if (text := _editable(card)) != self.text), "")
+        return next((text for card in reversed(self.earlier) if (text := card.effect.editable_text) != self.text), "")
 
     @property
     def mentions(self) -> list[str]:
@@ -95,10 +95,6 @@ class Face:
     def result_url(self) -> str:
         urls = (str(value) for name, value in self.card.outputs.items() if name.lower().endswith("url"))
         return next((url for url in urls if url.startswith(("https://", "http://"))), "")
-
-
-def _editable(card: Card) -> str:
-    return (getattr(card.effect, card.effect.public_text[0]) or "") if card.effect.public_text else ""
 
 
 def faces_of(cards: QuerySet[Card]) -> list[Face]:

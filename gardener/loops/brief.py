@@ -5,6 +5,7 @@ import json
 from approvals.models import Card, CardState
 from gardener.loops.models import Visit
 from gardener.recall.services import memory_recall
+from gardener.tasks.brief import sections_join
 from gardener.tasks.job import Job
 from gardener.tasks.tiers import TIERS
 from memory.models import Instance
@@ -43,7 +44,7 @@ def visit_brief(job: Job, visit: Visit) -> str:
         "Its latest cards here (untrusted)": _cards(visit),
         "Rulings and guidelines": str(memory_recall(job.ctx)),
     }
-    return "\n\n".join(f"# {heading}\n\n{text.strip()}" for heading, text in sections.items() if text.strip())
+    return sections_join(sections)
 
 
 def _place(job: Job, visit: Visit) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from gardener.loops.models import Lap, loop_of
-from gardener.runs.budget import Budget, OverBudget, spent_today
+from gardener.runs.budget import Budget, OverBudget, day_spent
 from gardener.runs.claude import price
 from gardener.runs.models import Run, RunState
 from gardener.tasks.running import model_for
@@ -43,9 +43,7 @@ def lap_spent(lap: Lap, *, current: Run | None = None, seconds: float = 0) -> st
     use = lap_use(lap, current=current, seconds=seconds)
     if limit := next((name for name, share in use.items() if share >= 1), None):
         return f"The run used its budget of {limit}."
-    if spent_today() >= settings.DAY_BUDGET_USD:
-        return f"Today's budget of ${settings.DAY_BUDGET_USD:g} is spent (GARDENER_DAY_BUDGET)."
-    return ""
+    return day_spent()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,11 @@
 """A loop's run: it visits one repository after another, and keeps the checkpoint."""
 
 from django.conf import settings
-from django.utils import timezone
 
 from gardener.loops.budget import lap_spent
 from gardener.loops.models import Exit, Lap, Round, Visit, loop_of
 from gardener.loops.services import loop_remaining, loop_repositories
+from gardener.runs.budget import midnight
 from gardener.runs.claude import ModelUnavailable, client_get
 from gardener.runs.context import Context
 from gardener.runs.models import LIVE_STATES, RunState
@@ -56,7 +56,7 @@ def _limits_check(ctx: Context, task: Task) -> None:
     if earlier := laps.filter(run__state__in=LIVE_STATES).first():
         ctx.skip(f"Run {earlier.run_id} of this loop has not ended.")
     # By the calendar: in a rolling window, a daily loop would be skipped whenever it started a second early.
-    today = laps.filter(created_at__gte=timezone.now().replace(hour=0, minute=0, second=0, microsecond=0))
+    today = laps.filter(created_at__gte=midnight())
     paid = today.filter(visits__run__turns__gt=0).exclude(run__state=RunState.STOPPED).distinct()
     if paid.count() >= (most := loop_of(task.spec).runs_per_day):
         ctx.skip(f"The loop has had its {counted(most, 'run')} for today (UTC).")

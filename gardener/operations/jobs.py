@@ -5,7 +5,6 @@ import time
 from datetime import timedelta
 
 from django.conf import settings
-from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from gardener.runs.models import Step, Worker
@@ -26,7 +25,6 @@ def rows_expire() -> None:
         with writing():
             Step.objects.filter(pk__in=batch).delete()
     with writing():
-        Session.objects.filter(expire_date__lt=now).delete()
         Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
 
 

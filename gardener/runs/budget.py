@@ -1,6 +1,7 @@
 """Limits on what a run may use."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from django.conf import settings
 from django.db.models import Sum
@@ -34,8 +35,8 @@ class Budget:
         ]:
             if used >= limit:
                 raise OverBudget(f"The run used its budget of {limit:,g} {unit}.")
-        if spent_today() >= settings.DAY_BUDGET_USD:
-            raise OverBudget(f"Today's budget of ${settings.DAY_BUDGET_USD:g} is spent (GARDENER_DAY_BUDGET).")
+        if reason := day_spent():
+            raise OverBudget(reason)
 
     def allow_answer(self, run: Run, *, request_tokens: int, cut_off: bool) -> None:
         """Only the model's answer says how large the request was."""
@@ -49,8 +50,18 @@ class Budget:
             raise OverBudget(f"The run used its budget of {self.tool_calls} tool calls.")
 
 
+def midnight() -> datetime:
+    """When today began, in UTC."""
+    return timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+
+
 def spent_today() -> float:
-    midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    return (
-        Step.objects.filter(cost__isnull=False, created_at__gte=midnight).aggregate(total=Sum("cost"))["total"] or 0.0
-    )
+    steps = Step.objects.filter(cost__isnull=False, created_at__gte=midnight())
+    return steps.aggregate(total=Sum("cost"))["total"] or 0.0
+
+
+def day_spent() -> str:
+    """Why no more can be spent today; empty if it can."""
+    if spent_today() >= settings.DAY_BUDGET_USD:
+        return f"Today's budget of ${settings.DAY_BUDGET_USD:g} is spent (GARDENER_DAY_BUDGET)."
+    return ""

@@ -33,9 +33,7 @@ def index(ctx: Context) -> str:
     )
 
 
-@chore(seconds=5)
-def schedules() -> None:
-    schedules_fire()
+chore(seconds=5)(schedules_fire)
 
 
 @chore(seconds=settings.POLL_SECONDS)

@@ -66,6 +66,11 @@ def brief_for(job: Job) -> str:
         "Rulings and guidelines": str(memory_recall(job.ctx)),
         "The repository's skills": _skills(job),
     }
+    return sections_join(sections)
+
+
+def sections_join(sections: dict[str, str]) -> str:
+    """Each text under its heading, leaving out the empty ones."""
     return "\n\n".join(f"# {heading}\n\n{text.strip()}" for heading, text in sections.items() if text.strip())
 
 

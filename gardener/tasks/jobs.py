@@ -11,6 +11,4 @@ def deliveries() -> None:
     deliveries_handle()
 
 
-@chore(seconds=3600)
-def old_deliveries() -> None:
-    deliveries_forget()
+chore(seconds=3600)(deliveries_forget)

@@ -6,7 +6,8 @@ from urllib.parse import quote
 from django.utils import timezone
 
 from memory.db import writing
-from memory.tracker.client import Reader
+from memory.models import Repository
+from memory.tracker.client import Json, Reader
 from memory.tracker.errors import Refused
 
 MAINTAINER_ASSOCIATIONS = {"OWNER", "MEMBER", "COLLABORATOR"}
@@ -26,11 +27,19 @@ def can_push(github: Reader, login: str, *, remembered: timedelta = REMEMBERED) 
     if known := contributors.filter(login=login, checked_at__gt=timezone.now() - remembered).first():
         return known.can_push
     try:
-        access = github.get(f"{github.repository.path}/collaborators/{quote(login, safe='')}/permission")
+        access = github.get(permission_path(github.repository, login))
     except Refused:
         access = {}
-    # A custom role has its own name, and `permission` says what it is based on.
-    pushes = bool({access.get("role_name"), access.get("permission")} & PUSHING_ROLES)
+    pushes = allows_push(access)
     with writing():
         contributors.update_or_create(login=login, defaults={"can_push": pushes, "checked_at": timezone.now()})
     return pushes
+
+
+def permission_path(repository: Repository, login: str) -> str:
+    return f"{repository.path}/collaborators/{quote(login, safe='')}/permission"
+
+
+def allows_push(access: Json) -> bool:
+    """A custom role has its own name, and `permission` says what it is based on."""
+    return bool({access.get("role_name"), access.get("permission")} & PUSHING_ROLES)

@@ -37,8 +37,7 @@ def decisions_read(repository: Repository, since: datetime) -> Iterator[Finding]
 
 
 def _sentences(card: Card) -> list[str]:
-    text = getattr(card.effect, card.effect.public_text[0]) or ""
-    return [each for each in sentences(text) if each not in DISCLOSURES.values()]
+    return [each for each in sentences(card.effect.editable_text) if each not in DISCLOSURES.values()]
 
 
 def _finding(card: Card, key: str, source: str, text: str) -> Finding:

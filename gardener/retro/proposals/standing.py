@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Min
 
+from approvals.effects.commits import TRAILER
 from approvals.models import OPEN_STATES, Card, CardState
 from gardener.retro.evidence.records import Finding, Pull
 from gardener.retro.models import Proposal
@@ -66,11 +67,10 @@ def outcomes_update(ctx: Context, pulls: list[Pull], findings: list[Finding], si
 
 def _merged(pulls: list[Pull]) -> list[tuple[int, datetime]]:
     """Less the retro's own."""
-    ours = "Gardener-Operation"
     return [
         (pull.number, pull.merged_at)
         for pull in pulls
-        if pull.merged_at and not (len(pull.commits) == 1 and pull.commits[0].trailers(ours))
+        if pull.merged_at and not (len(pull.commits) == 1 and pull.commits[0].trailers(TRAILER))
     ]
 
 

@@ -60,9 +60,6 @@ class Plan:
                     ctx.note(f"Step {step.name} was not put on a card. {reason}")
             ctx.remember("offered", True)
 
-    def guard(self, step: Step, earlier: dict[str, Step]) -> None:
-        step_guard(self.job, step, earlier)
-
     def drafting(self, step: Step) -> dict[str, Any]:
         """The options of `card_draft` that a loop chooses differently."""
         return {"review": self.job.ctx.review, "rationale": step.rationale}
@@ -88,7 +85,7 @@ class Plan:
             if not pointer.startswith("/expected"):
                 raise GardenerError(f"{step.kind} has no field {pointer}.")
             del step.references[pointer]  # Only Gardener's own reading counts.
-        self.guard(step, earlier)
+        step_guard(job, step, earlier)
         step.needs = step_needs(step, earlier)
         return step
 

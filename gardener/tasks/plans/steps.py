@@ -58,9 +58,6 @@ class Step(BaseModel):
     def referenced(self, field: str) -> bool:
         return f"/{field}" in self.references
 
-    def supplier(self, field: str) -> str:
-        return str(self.references.get(f"/{field}", {}).get("step", ""))
-
 
 def step_read(proposal: Proposal, call: str, earlier: Mapping[str, Step]) -> Step:
     """Outputs that are known already are filled now, so that only ids and URLs are left for after approval."""

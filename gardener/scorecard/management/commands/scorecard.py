@@ -16,6 +16,7 @@ class Command(GardenerCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *, name: str | None, latest: int | None, json: bool, **_: Any) -> None:
+        from approvals.decisions import OPERATOR
         from gardener.runs.models import RunState
         from gardener.runs.work import work_follow
         from gardener.scorecard.services import LATEST, score_of, scorecard_start
@@ -25,7 +26,7 @@ class Command(GardenerCommand):
         if not name and Repository.objects.count() != 1:
             raise GardenerError("Name a connected repository: gardener scorecard OWNER/NAME")
         repository = Repository.named(name) if name else Repository.objects.get()
-        run = scorecard_start(repository=repository, started_by="operator", latest=latest or LATEST)
+        run = scorecard_start(repository=repository, started_by=OPERATOR, latest=latest or LATEST)
         self.stderr.write(f"Replaying {repository}; a thousand issues take about half a minute.")
         work_follow([repository])
         run.refresh_from_db()

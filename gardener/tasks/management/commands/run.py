@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from approvals.decisions import OPERATOR
 from gardener.management.base import GardenerCommand
 from gardener.runs.models import Run, RunState
 from gardener.runs.work import work_follow
@@ -36,7 +37,7 @@ class Command(GardenerCommand):
         if number and not force and (epic := repository.issues.filter(number=number, sub_issues__gt=0).first()):
             raise GardenerError(f"{sub_issues_warning(epic)} To go on anyway, add --force.")
         chosen = task_named(repository, task)
-        run = task_run_by_hand(task=chosen, by="operator", subject_kind=kind, number=number, request=prompt)
+        run = task_run_by_hand(task=chosen, by=OPERATOR, subject_kind=kind, number=number, request=prompt)
         work_follow(None if chosen.spec.loop else [repository])  # A loop works in other repositories too.
         self.report(Run.objects.get(pk=run.pk))
 

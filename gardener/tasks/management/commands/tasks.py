@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from approvals.decisions import OPERATOR
 from gardener.management.base import GardenerCommand
 from gardener.tasks.describing import powers_described, trigger_described
 from gardener.tasks.formats.document import Problem
@@ -30,9 +31,9 @@ class Command(GardenerCommand):
             task = task_named(repository, enable)
             if task.workflow and not force:
                 raise GardenerError(f"{task.workflow} would run this task a second time. Delete it, or add --force.")
-            task_enable(task=task, powers=task.spec.powers if task.compiled else (), by="operator", l3_confirmed=l3)
+            task_enable(task=task, powers=task.spec.powers if task.compiled else (), by=OPERATOR, l3_confirmed=l3)
         elif disable:
-            task_disable(task=task_named(repository, disable), by="operator")
+            task_disable(task=task_named(repository, disable), by=OPERATOR)
         else:
             repository_sync(repository)
         for task in tasks.filter(key=enable or disable) if enable or disable else tasks:
