@@ -1,7 +1,9 @@
 """A loop's run: it visits one repository after another, and keeps the checkpoint."""
 
 from django.conf import settings
+from django.contrib.auth.models import User
 
+from gardener.accounts.access import has_role
 from gardener.loops.budget import lap_spent
 from gardener.loops.models import Exit, Lap, Round, Visit, loop_of
 from gardener.loops.services import loop_remaining, loop_repositories
@@ -13,7 +15,7 @@ from gardener.tasks.models import Task
 from gardener.tasks.origin import Origin
 from gardener.tasks.services import task_require_on
 from memory.errors import GardenerError
-from memory.models import Repository
+from memory.models import Repository, Role
 from memory.wording import counted
 
 ENDINGS: dict[str, str] = {
@@ -76,11 +78,18 @@ def _obstacle(lap: Lap) -> str:
 
 def _visit_start(ctx: Context, lap: Lap, repository: Repository) -> None:
     origin = Origin.model_validate(ctx.params)
+    request = origin.request if _may_ask(ctx.run.started_by, repository) else ""
     # Starting a loop is not asking for what was denied; saying what is wanted is.
-    params = origin.model_copy(update={"asked": bool(origin.request)}).params
+    params = origin.model_copy(update={"request": request, "asked": bool(request)}).params
     with ctx.run.fenced():
         run = ctx.start(str(repository.pk), repository=repository, kind="visit", title=ctx.run.title, params=params)
         lap.visits.create(repository=repository, run=run)
+
+
+def _may_ask(started_by: str, repository: Repository) -> bool:
+    """Running a loop takes a role only in the repository that holds it. The operator, who has no account, has all."""
+    user = User.objects.filter(username=started_by).first()
+    return user is None or has_role(user, repository, Role.APPROVER)
 
 
 def _checkpoint(ctx: Context, lap: Lap, visit: Visit) -> str:

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import User
+from django.urls import reverse
 from django.utils import timezone
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
@@ -156,6 +157,22 @@ def test_a_member_sees_only_their_repositories(many, client):
     client.post(f"/tasks/{here.loop.pk}/switch/", {"off": 1})
     client.post(f"/tasks/{here.loop.pk}/switch/", {"power": sorted(here.loop.spec.powers)})
     assert here.task().state == "off"
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_a_request_counts_only_where_its_sender_may_approve(many, client, work, again):
+    here, member = many(3), User.objects.create_user("member")
+    for repository, role in zip([here.repository, *here.others[:2]], [Role.APPROVER] * 2 + [Role.VIEWER], strict=True):
+        repository.members.create(user=member, role=role)
+    client.force_login(member)
+    if again:
+        client.post(reverse("desk:again", args=[here.go(request="Ask once more.").pk]))
+    else:
+        client.post(here.loop.get_absolute_url(), {"request": "Ask once more."})
+    work()
+    visits = here.loop.runs.get(started_by="member").children.order_by("id")
+    told = [(run.params["asked"], "Ask once more." in run.steps.get(kind="prompt").text) for run in visits]
+    assert told == [(True, True), (False, False), (False, False)]
 
 
 def test_runs_a_day_are_counted_by_the_calendar(looping, model):
