@@ -2,11 +2,11 @@ import json
 import re
 from pathlib import PurePath
 from typing import Any
-from urllib.parse import urlsplit
 
 from django import forms
+from django.core.validators import validate_ipv6_address
 
-from gardener.address import LOOPBACK
+from gardener.address import LOOPBACK, host_of
 from gardener.forms import LinesField, Plain
 from gardener.retro.models import DATADOG_SITES, Setup
 from gardener.retro.traces.otlp import MOST_FILES
@@ -71,8 +71,13 @@ class SourcesForm(Plain, forms.Form):
 
     def clean_tempo_url(self) -> str:
         url: str = self.cleaned_data["tempo_url"].rstrip("/")
-        if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./~%-]*)?", url, re.ASCII):
+        if not url:
+            return url
+        parts = re.fullmatch(r"https?://(?:[\w.-]+|\[([0-9a-f:]+)\])(:\d{1,5})?(/[\w./~%-]*)?", url, re.ASCII)
+        if not parts:
             raise forms.ValidationError("Write an http or https address, with no password or query in it.")
+        if parts[1]:
+            validate_ipv6_address(parts[1])
         return url
 
     def clean_tempo_headers(self) -> str:
@@ -94,6 +99,10 @@ class SourcesForm(Plain, forms.Form):
             self.changes[f"{name}_encrypted"] = (encrypt(given[name]) or kept) if given[address] else ""
             if address == "datadog_site" and given[address] and not self.changes[f"{name}_encrypted"]:
                 self.add_error(name, "Datadog needs both keys.")
-        url = urlsplit(given["tempo_url"])
-        if url.scheme == "http" and url.hostname not in LOOPBACK and "authorization" in given["tempo_headers"].lower():
+        url = given["tempo_url"]
+        if (
+            url.startswith("http:")
+            and host_of(url) not in LOOPBACK
+            and "authorization" in given["tempo_headers"].lower()
+        ):
             self.add_error("tempo_url", "Use https: the credentials would travel unencrypted.")

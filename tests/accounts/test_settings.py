@@ -130,6 +130,7 @@ def test_cadence(admin_client, repository):
 def test_the_chat_webhook_is_validated_and_encrypted(admin_client, repository):
     page, url = f"/settings/repositories/{repository.pk}/credentials/", "https://hooks.slack.com/services/T0/B0/x"
     assert admin_client.post(page, {"action": "chat", "url": "https://example.org/"}).context["chat"].errors
+    assert "Slack or Google Chat webhook address" in admin_client.get(page).text
     admin_client.post(page, {"action": "chat", "url": url})
     assert decrypt(Repository.objects.get().chat_webhook_encrypted) == url
     admin_client.post(page, {"action": "no-chat"})

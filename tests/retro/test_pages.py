@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from gardener.accounts.fresh import SESSION_KEY
+from gardener.retro.forms import SourcesForm
 from gardener.retro.models import Setup
 from gardener.retro.services import retro_schedule
 from gardener.runs.schedules import schedules_fire
@@ -57,6 +58,14 @@ def test_credentials_are_encrypted_never_shown_and_tied_to_their_address(team, c
     client.post(url, {"tempo_url": "https://other.example.invalid"})
     setup = Setup.objects.get()
     assert (setup.tempo_headers_encrypted, setup.datadog_api_key_encrypted) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("host", "taken"), [("127.0.0.1", True), ("[::1]", True), ("[2001:db8::1]", False), ("[:]", False)]
+)
+def test_credentials_go_over_plain_http_only_to_this_machine(host, taken):
+    given = {"tempo_url": f"http://{host}:3200", "tempo_headers": "Authorization: Bearer dummy"}
+    assert SourcesForm(given, Setup()).is_valid() == taken
 
 
 @pytest.mark.parametrize("since", ["01/02/2026", "2999-01-01", "0001-01-01"])

@@ -60,7 +60,7 @@ class TokenForm(Plain, forms.Form):
 
 
 class ChatForm(Plain, forms.Form):
-    url = _secret("Slack or Discord webhook address", help_text="It is stored encrypted and never shown again.")
+    url = _secret("Slack or Google Chat webhook address", help_text="It is stored encrypted and never shown again.")
 
     def clean_url(self) -> str:
         try:
