@@ -14,7 +14,7 @@ from memory.tracker.cache import IssueChange, comments_changed, comments_fetched
 
 @receiver(comments_fetched)
 def comments_recognise(issue: Issue, comments: list[Comment], **_: Any) -> None:
-    """With a personal token our login is also the maintainer's, so only a recorded attempt makes a comment ours."""
+    """A maintainer may post under the same login as Gardener, so only a recorded attempt makes a comment ours."""
     seen: set[str] = set()
     for comment in comments:
         if not (markers := set(MARKER.findall(comment.body)) - seen):

@@ -1,4 +1,4 @@
-"""A check: a script, the symptom that the report describes, and the behaviour expected without the bug."""
+"""What a check is made of: its script, and how to tell the bug from correct behaviour."""
 
 from typing import Literal, Self
 

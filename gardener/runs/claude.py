@@ -66,7 +66,7 @@ def _stream(request: dict[str, Any], cancelled: threading.Event) -> dict[str, An
             if cancelled.is_set():
                 raise LeaseLost
         message = stream.get_final_message() if began else None
-    # A stream that ends in the middle of a tool call raises nothing; it only lacks a stop reason.
+    # The SDK is silent about a stream cut off inside a tool call; the missing stop reason gives it away.
     if message is None or message.stop_reason is None:
         return None
     return {

@@ -1,4 +1,4 @@
-"""An analyst supplies only judgement: what kind of report this is, the check, and the words of a reply."""
+"""The part of triage that takes judgement: classifying a report, designing its check and wording a reply."""
 
 from typing import Literal, Protocol
 

@@ -24,7 +24,7 @@ def issue_number(text: str) -> int:
 
 
 class Command(GardenerCommand):
-    help = "Sync, then sweep the given issues, all open ones, or what changed since the cursor. Nothing is posted."
+    help = "Sync and sweep: new and changed issues, unless you name some or ask for all. Nothing is posted."
     prints_prose = True
 
     def add_arguments(self, parser: CommandParser) -> None:
