@@ -14,7 +14,7 @@ from memory.models import ClosedIssue, Comment, IndexState, Issue, Repository
 from memory.similar.catalogue import Catalogue
 from memory.similar.edges import edge_record
 from memory.tracker.cache import IssueChange, comments_changed, issues_changed
-from memory.tracker.client import Reader
+from memory.tracker.client import Reader, login_of
 from memory.tracker.errors import GitHubError, Gone, NotFound, Refused
 from memory.tracker.people import is_maintainer
 from memory.tracker.sync import repository_synced
@@ -141,11 +141,10 @@ def _closed_as(github: Reader, issue: Issue) -> tuple[int, str] | None:
         return None
     owner, name = github.repository.full_name.split("/")
     try:
-        original = github.graphql(_CLOSED_AS, owner=owner, name=name, number=issue.number)["repository"]["issue"][
-            "duplicateOf"
-        ]
+        answer = github.graphql(_CLOSED_AS, owner=owner, name=name, number=issue.number)
     except (Refused, NotFound):  # an older GitHub Enterprise has no such field
         return None
+    original = answer["repository"]["issue"]["duplicateOf"]
     ours = original and original["repository"]["nameWithOwner"].lower() == github.repository.full_name.lower()
     return (original["number"], "GitHub") if ours else None
 
@@ -153,7 +152,7 @@ def _closed_as(github: Reader, issue: Issue) -> tuple[int, str] | None:
 def _commented(github: Reader, issue: Issue) -> tuple[int, str] | None:
     path = f"{github.repository.path}/issues/{issue.number}/comments"
     for comment in reversed(list(github.each(path)) if issue.comment_count else []):
-        login = (comment.get("user") or {}).get("login") or ""
+        login = login_of(comment)
         original = original_named(comment.get("body") or "", github.repository)
         if original and is_maintainer(github, login, comment.get("author_association") or "NONE"):
             return original, login

@@ -99,15 +99,13 @@ class Index:
 
     def link(self, duplicate: int, original: int) -> None:
         if duplicate in self.rows and original in self.rows and self.clusters.link(duplicate, original):
-            members = [self.rows[member] for member in self.clusters.members(original)]
-            self["duplicates"][members] = len(members) - 1
+            self._cluster_count(original)
 
     def relink(self, edges: Iterable[tuple[int, int]]) -> None:
         self.clusters = Clusters((one, other) for one, other in edges if one in self.rows and other in self.rows)
         self["duplicates"][:] = 0
         for root in self.clusters.roots():
-            members = [self.rows[member] for member in self.clusters.members(root)]
-            self["duplicates"][members] = len(members) - 1
+            self._cluster_count(root)
 
     def holding(self, bucket: int, *, in_title: bool = False, last: int = 0) -> NDArray[np.int32]:
         """The rows that hold a term, oldest first."""
@@ -132,6 +130,10 @@ class Index:
             for name, old in self._columns.items():
                 self._columns[name] = np.zeros((rows + rows // 4 + 64, *old.shape[1:]), old.dtype)
                 self._columns[name][: len(self)] = old[: len(self)]
+
+    def _cluster_count(self, issue: int) -> None:
+        members = [self.rows[member] for member in self.clusters.members(issue)]
+        self["duplicates"][members] = len(members) - 1
 
     def _set(self, issue: int, **values: object) -> None:
         for name, value in values.items():

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory.db import storable, writing
 from memory.models import Comment, Issue, Repository
-from memory.tracker.client import Reader
+from memory.tracker.client import Reader, login_of
 from memory.tracker.errors import Gone, NotFound
 from memory.tracker.identity import repository_read
 from memory.tracker.people import MAINTAINER_ASSOCIATIONS, is_maintainer
@@ -30,15 +30,11 @@ class IssueChange:
     before: dict[str, Any]  # the earlier values of the fields that changed
 
 
-def _login(item: dict[str, Any]) -> str:
-    return (item.get("user") or {}).get("login") or ""
-
-
 def _shared_fields(item: dict[str, Any]) -> dict[str, Any]:
     return {
         "github_id": item["id"],
         "body": storable(item.get("body")),
-        "author": _login(item),
+        "author": login_of(item),
         "association": item.get("author_association") or "NONE",
         "created_at": datetime.fromisoformat(item["created_at"]),
         "updated_at": datetime.fromisoformat(item["updated_at"]),

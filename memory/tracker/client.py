@@ -126,6 +126,11 @@ class Reader:
         return response
 
 
+def login_of(item: Json) -> str:
+    """Who wrote an issue, comment or pull request; empty for a deleted account."""
+    return (item.get("user") or {}).get("login") or ""
+
+
 def never_connected(error: "requests.RequestException") -> bool:
     from urllib3.exceptions import ConnectTimeoutError  # It covers refused connections and unknown hosts too.
 

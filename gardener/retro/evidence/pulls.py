@@ -9,7 +9,7 @@ from gardener.retro.evidence.history import History, small
 from gardener.retro.evidence.records import ACCEPTED, ARGUED, DISMISSED, UNCHANGED, Finding, Pull
 from memory.db import storable
 from memory.secrets import redact
-from memory.tracker.client import Json, Reader
+from memory.tracker.client import Json, Reader, login_of
 from memory.tracker.errors import Refused
 from memory.tracker.people import can_push
 from memory.wording import counted
@@ -25,12 +25,8 @@ RESOLVED = """query($owner: String!, $name: String!, $number: Int!, $after: Stri
     pageInfo { hasNextPage endCursor } nodes { isResolved comments(first: 1) { nodes { fullDatabaseId } } } } } } }"""
 
 
-def _login(item: Json) -> str:
-    return str((item.get("user") or {}).get("login", ""))
-
-
 def _by_bot(item: Json) -> bool:
-    return (item.get("user") or {}).get("type") == "Bot" or _login(item).endswith("[bot]")
+    return (item.get("user") or {}).get("type") == "Bot" or login_of(item).endswith("[bot]")
 
 
 def plain(body: str) -> str:
@@ -64,7 +60,7 @@ class PullReader:
         return pulls
 
     def _trusted(self, item: Json) -> bool:
-        return _by_bot(item) or can_push(self.github, _login(item))
+        return _by_bot(item) or can_push(self.github, login_of(item))
 
     def _rounds(self) -> dict[int, int]:
         rounds: dict[int, int] = defaultdict(int)
@@ -79,7 +75,7 @@ class PullReader:
             number=item["number"],
             title=storable(item["title"]),
             url=item["html_url"],
-            by_pusher=can_push(self.github, _login(item)),
+            by_pusher=can_push(self.github, login_of(item)),
             merged_at=item["merged_at"],
             merge_commit=(item["merged_at"] and item["merge_commit_sha"]) or "",
             closes=CLOSES.findall(item["body"] or ""),

@@ -12,15 +12,17 @@ from gardener.sweeps.digest.document import Cell, Figure, Section, Table
 from gardener.sweeps.digest.records import Records
 from gardener.sweeps.selection import issues_open
 from gardener.triage.reproduce.recheck import now_passing
+from gardener.triage.services import REPLY
 from memory.models import Proof, Verdict
 from memory.rulings import rulings_standing
 from memory.secrets import redact
+from memory.similar.results import THRESHOLD
 from memory.wording import counted
 
 Writer = Callable[[Records], Section | None]
 WRITERS: list[Writer] = []
 NONE = Cell("–")
-LABEL, REPLY = "issue.label.add", "issue.comment.create"
+LABEL = "issue.label.add"
 CARD_NAMES = {"bash": "script", LABEL: "label", REPLY: "reply", "issue.close": "close"}
 
 
@@ -138,7 +140,7 @@ def duplicates(records: Records) -> Section:
     claimed = sum(triage.duplicate_of is not None for triage in records.triages)
     return Section(
         "Duplicate scores",
-        "A score of 0.85 or more can make a duplicate; a lower one is only related.",
+        f"A score of {THRESHOLD} or more can make a duplicate; a lower one is only related.",
         [Figure("Duplicates", claimed, records.listed(show="duplicates"))],
         [Table("Closest earlier issue", ["Issue", "Closest", "Score", "Taken as"], rows, records.listed())],
     )

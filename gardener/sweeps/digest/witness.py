@@ -6,7 +6,7 @@ from typing import Any
 from approvals.models import Card, CardState
 from approvals.sending import MARKER
 from memory.models import Instance, Repository
-from memory.tracker.client import Reader
+from memory.tracker.client import Reader, login_of
 from memory.tracker.errors import Gone, Moved, NotFound
 from memory.tracker.identity import repository_read
 
@@ -57,7 +57,7 @@ class Witness:
         return f"the reply is on GitHub {len(marked)} times." * (len(marked) > 1)
 
     def _from_card(self, comment: dict[str, Any], card: Card) -> bool:
-        body, author = comment.get("body") or "", (comment.get("user") or {}).get("login", "")
+        body, author = comment.get("body") or "", login_of(comment)
         if comment["id"] == card.outputs.get("commentId"):
             return True
         if f"{self.uid}-{card.token}" not in MARKER.findall(body) or body.startswith(">"):  # or someone quoting it
