@@ -11,7 +11,8 @@ import requests
 from django.core.exceptions import ImproperlyConfigured
 
 from gardener.address import hosts_reaching, public_url_clean
-from tests.support.browser import ROOT, free_port
+from tests import ROOT
+from tests.support.browser import free_port
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,8 @@ from gardener.triage.services import triage_start
 from memory.db import writing
 from memory.models import GitHubApp, Role
 from memory.rulings import guideline_add
-from tests.support.browser import ROOT, session_key
+from tests import ROOT
+from tests.support.browser import session_key
 from tests.support.triage import LABELS, LIBRARY
 from tests.triage.reports import CRASH
 

@@ -13,9 +13,9 @@ import requests
 
 from gardener.demo.sample import NAME, sample_create
 from gardener.demo.standin.state import Hub
+from tests import ROOT
 from tests.contract.emulate import emulator_running
 from tests.support.browser import free_port
-from tests.support.installation import ROOT
 
 
 class Emulator:

@@ -5,8 +5,9 @@ import pytest
 
 from gardener.tasks.formats.folders import paths_check
 from gardener.tasks.tiers import ACTIONS, action_name
+from tests import ROOT
 from tests.loops.files import loop_text, read
-from tests.tasks.files import ROOT, SHARED, errors, needs_shared
+from tests.tasks.files import SHARED, errors, needs_shared
 
 # The lowest tier at which each action takes effect, and one effect kind that it then has.
 TABLE = {

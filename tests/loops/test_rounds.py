@@ -22,8 +22,9 @@ from gardener.runs.models import Run
 from gardener.runs.schedules import schedules_fire
 from gardener.runs.services import run_stop
 from memory.models import Role
+from tests import ROOT
 from tests.loops.files import api, finish, turn
-from tests.support.browser import ROOT, database_environment
+from tests.support.browser import database_environment
 
 
 @contextmanager

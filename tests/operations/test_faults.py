@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.support.installation import ROOT
+from tests import ROOT
 
 
 @pytest.mark.parametrize("database", [[], ["--postgresql"]], ids=["one machine", "two machines"])

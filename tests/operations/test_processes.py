@@ -11,9 +11,9 @@ from contextlib import closing
 import psutil
 import pytest
 
+from tests import ROOT
 from tests.operations.faults import QUICK, REPORT
 from tests.support.browser import eventually, free_port, listening
-from tests.support.installation import ROOT
 
 ONE_MACHINE = {name: value for name, value in QUICK.items() if name not in ("GARDENER_SECRET_KEY",)} | {
     "GARDENER_GITHUB_TIMEOUT": "20"

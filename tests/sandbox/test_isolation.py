@@ -21,9 +21,9 @@ from approvals.sandbox.job import MB, Job, Limits, Watcher
 from approvals.sandbox.network import BLOCKED
 from approvals.sandbox.toolchains import toolchains_find
 from approvals.sandbox.workshop import Workshop
+from tests import ROOT
 from tests.support.browser import eventually
 
-ROOT = Path(__file__).parents[2]
 SMALL = Limits(seconds=30, memory=150 * MB, processes=24, disk=4 * MB, output=10_000)
 
 

@@ -15,12 +15,12 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from tests import ROOT
+
 AXE = ROOT / "tests/node_modules/axe-core/axe.min.js"
 
 

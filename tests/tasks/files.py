@@ -1,12 +1,10 @@
 """Task files for tests."""
 
-from pathlib import Path
-
 import pytest
 
 from gardener.tasks.formats.project import file_read
+from tests import ROOT
 
-ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared" / "data"
 STARTERS = ROOT / "gardener" / "tasks" / "starters"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")

@@ -11,7 +11,8 @@ from gardener.tasks.formats.project import project_read
 from gardener.tasks.spec import Spec
 from gardener.tasks.vocabulary import EVENTS, KINDS, TOOLS
 from memory.errors import GardenerError
-from tests.tasks.files import ROOT, SHARED, STARTERS, errors, needs_shared, read, spec, task_text
+from tests import ROOT
+from tests.tasks.files import SHARED, STARTERS, errors, needs_shared, read, spec, task_text
 
 QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 
