@@ -1,7 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Tests spend much of their time waiting for processes, so there are more of them than a small machine has cores.
+PARALLEL ?= --numprocesses 4 --dist worksteal
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+# Tests start many Python processes, and each would otherwise compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo serve install test test-postgresql lint bench runtime tools
 
@@ -14,11 +19,11 @@ serve: install
 install: runtime $(VENV)/installed
 
 test: tools
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 # The operations tests start databases of their own, so they have nothing to add here.
 test-postgresql: tools
-	$(BIN)/python -m tests.support.postgres $(BIN)/pytest --numprocesses auto --maxprocesses 4 --ignore tests/operations $(ARGS)
+	$(BIN)/python -m tests.support.postgres $(BIN)/pytest $(PARALLEL) --ignore tests/operations $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check

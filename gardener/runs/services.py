@@ -46,14 +46,10 @@ def run_again(*, run: Run, started_by: str) -> Run:
     """The same job afresh. `asked` tells its handler that a maintainer wants it, changed or not."""
     if run.live:
         raise GardenerError("That run has not ended. Stop it first.")
-    return run_start(
-        repository=run.repository,
-        kind=run.kind,
-        title=run.title,
-        number=run.number,
-        params=run.params | {"asked": True},
-        started_by=started_by,
-    )
+    job: dict[str, Any] = {name: getattr(run, name) for name in ("repository", "kind", "title", "number")}
+    job["params"] = run.params | {"asked": True}
+    with writing():  # A double click finds the first click's run.
+        return Run.objects.filter(**job, state__in=LIVE_STATES).first() or run_start(**job, started_by=started_by)
 
 
 def run_stop(*, run: Run, reason: str) -> bool:

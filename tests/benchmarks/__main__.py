@@ -14,6 +14,7 @@ BENCHMARKS = {
     "viewers": [],
     "first_output": [],
     "known_bugs": ["bugs.jsonl"],
+    "retro": [],
     "tokens": [RUST],
     "needless": [RUST],
     "similar_speed": [RUST],

@@ -17,7 +17,7 @@ import psutil
 import requests
 
 from tests.standin.server import GitHub
-from tests.support.browser import eventually, free_port
+from tests.support.browser import eventually, free_port, session_key
 from tests.support.installation import Installation
 
 CODE = {"widgets.py": "def spin(part):\n    return {}[part]\n"}
@@ -93,12 +93,23 @@ def family(server):
 
 
 def sweep(github, gardener):
+    from django.conf import settings
+    from django.contrib.auth.models import User
+
     from gardener.runs.models import Run
 
     remote = fill(github, "acme/backlog", 1000)
     gardener.add(github, remote)
+    site, pages = (gardener.home / "site-url").read_text(), []
+    cookies = {settings.SESSION_COOKIE_NAME: session_key(User.objects.create_superuser("maintainer"))}
     with stopwatch() as sweeping:
-        gardener.run("triage", remote.full_name, "--open", "--no-model")
+        command = gardener.start("triage", remote.full_name, "--open", "--no-model")
+        while command.poll() is None:
+            page = requests.get(f"{site}/queue/", cookies=cookies, allow_redirects=False)
+            assert page.status_code == 200
+            pages.append(page.elapsed.total_seconds() * 1000)
+            time.sleep(0.5)
+    row("the queue page during the sweep, p95", f"{statistics.quantiles(pages, n=20)[-1]:.0f} ms", "180 ms")
     done = Run.objects.filter(kind="triage", state__in=["completed", "waiting"]).count()
     row(f"`gardener triage --open`, {done:,} issues, rules analyst", f"{sweeping[0]:.0f} s", "60 s")
 

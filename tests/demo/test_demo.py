@@ -1,25 +1,15 @@
-import re
 import socket
 from urllib.parse import urlsplit
 
 import requests
 
 from gardener.demo.environment import demo_environment_set
-from tests.support.browser import eventually, free_port
-
-
-def demo_start(gardener):
-    """The process, and the address of the stand-in's issue list."""
-    gardener.log.write_text("")
-    process = gardener.start("demo", "--port", free_port())
-    eventually(lambda: "Sign in" in gardener.log.read_text() or process.poll() is not None, seconds=90)
-    assert process.poll() is None, gardener.log.read_text()
-    return process, re.search(r"http://\S+/issues", gardener.log.read_text())[0]
+from tests.support.browser import free_port
 
 
 def test_the_demo_survives_a_restart_on_another_port(install):
     gardener = install(ANTHROPIC_API_KEY="must-not-be-used")
-    process, issues = demo_start(gardener)
+    process, _, issues = gardener.demo(free_port())
     assert "already running" in gardener.run("demo", "--port", free_port(), status=1).stderr
     gardener.run("triage", "sample/plainly", "--no-model")  # It returns once the demo's own sweep is over too.
     cards = gardener.json("cards")
@@ -31,7 +21,7 @@ def test_the_demo_survives_a_restart_on_another_port(install):
     assert process.wait() == 0
 
     with socket.create_server(("127.0.0.1", urlsplit(issues).port)):
-        _, moved = demo_start(gardener)
+        *_, moved = gardener.demo(free_port())
     assert (moved != issues, "as you left it" in gardener.log.read_text()) == (True, True)
     gardener.run("approve", label["id"])
     after = {card["id"]: card for card in gardener.json("cards", "--all")}

@@ -20,7 +20,7 @@ def test_the_library_passes_its_own_tests_and_has_the_reported_history(sample, t
         return python("-c", "from plainly import *; print(ordinal(111), plural(2, 'box'))").stdout.strip()
 
     subprocess.run(["git", "clone", "-q", sample.path, tmp_path], check=True)
-    assert "Ran 3 tests" in python("-m", "unittest", "tests/test_plainly.py").stderr
+    assert "Ran 3 tests" in python("-m", "unittest", "discover", "tests").stderr
     assert words() == "111st 2 boxes"
     subprocess.run(["git", "checkout", "-q", "v0.2.0"], cwd=tmp_path, check=True)
     assert words() == "111th 2 boxs"

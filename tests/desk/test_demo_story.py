@@ -4,17 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.browser import assert_accessible, eventually, free_port, page_open
+from tests.support.browser import assert_accessible, free_port, page_open
 
 MINUTE = 60_000
-
-
-def demo_start(gardener, port):
-    """The process, its sign-in link, and the address of the stand-in's issues."""
-    gardener.log.write_text("")
-    process = gardener.start("demo", "--port", port)
-    link = eventually(lambda: re.search(rf"^http://\S+:{port}/\S+", gardener.log.read_text(), re.MULTILINE), 120)
-    return process, link[0], re.search(r"http://\S+/issues", gardener.log.read_text())[0]
 
 
 def review_open(page, number):
@@ -27,12 +19,13 @@ def card(page, kind):
 
 
 def press(card, name):
+    expect(card).not_to_have_attribute("data-fresh", "arrived")  # A card that has just appeared takes no decision.
     card.get_by_role("button", name=name).click()
 
 
 def test_the_whole_story(install, chromium):
     gardener, port = install(), free_port()
-    process, link, issues = demo_start(gardener, port)
+    process, link, issues = gardener.demo(port)
     page, github = page_open(chromium, f"http://127.0.0.1:{port}"), page_open(chromium, issues)
     page.goto(link)
     page.get_by_role("button").click()
@@ -80,7 +73,7 @@ def test_the_whole_story(install, chromium):
     page.goto("about:blank")
     process.terminate()
     assert process.wait() == 0
-    demo_start(gardener, port)
+    gardener.demo(port)
     page.goto("/memory/")
     expect(page.locator("main")).to_contain_text("reproduced")
     replies = {ruling["number"]: ruling["reply"] for ruling in gardener.json("recall", "sample/plainly")}

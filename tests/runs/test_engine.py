@@ -66,6 +66,7 @@ def test_stop_withdraws_cards_and_run_again_starts_afresh(start, work):
     assert run_stop(run=run, reason="Stopped")
     assert not run_stop(run=run, reason="Stopped")
     again = run_again(run=run, started_by="maintainer")
+    assert run_again(run=run, started_by="maintainer") == again
     work()
     assert (run.state, fresh(again).state) == ("stopped", "waiting")
     assert [card.state for card in Card.objects.all()] == ["withdrawn", "pending"]

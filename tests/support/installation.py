@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests import ROOT
+from tests.support.browser import eventually
 
 
 class Installation:
@@ -37,6 +39,16 @@ class Installation:
             process = subprocess.Popen(command, cwd=ROOT, env=self.env, stdout=log, stderr=log, start_new_session=True)
         self.processes.append(process)
         return process
+
+    def demo(self, port):
+        """The process, its sign-in link, and the address of the stand-in's issues."""
+        self.log.write_text("")
+        process = self.start("demo", "--port", port)
+        link = re.compile(rf"^http://\S+:{port}/\S+", re.MULTILINE)
+        eventually(lambda: link.search(self.log.read_text()) or process.poll() is not None, seconds=120)
+        said = self.log.read_text()
+        assert process.poll() is None, said
+        return process, link.search(said)[0], re.search(r"http://\S+/issues", said)[0]
 
     @property
     def log(self):
