@@ -54,7 +54,8 @@ def _worker_supervised() -> Iterator[None]:
     done = threading.Event()
     # `-m` looks in the working folder first, so that must be the one that holds this package.
     command = [sys.executable, "-m", "gardener", "worker", "--parent", str(os.getpid())]
-    environment = os.environ | {"GARDENER_HOME": str(settings.HOME)}
+    # glibc would otherwise keep a pool of freed memory for every thread.
+    environment = {"MALLOC_ARENA_MAX": "2"} | dict(os.environ) | {"GARDENER_HOME": str(settings.HOME)}
 
     def supervise() -> None:
         while not done.is_set():

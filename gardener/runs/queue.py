@@ -17,8 +17,9 @@ def look() -> None:
     from gardener.runs.work import chore_step, work_step
 
     try:
-        while not stopping.is_set() and (work_step() or chore_step()):
-            pass
+        for step in (work_step, chore_step):
+            while not stopping.is_set() and step():
+                pass
     except Exception:
         logger.exception("A worker thread met an error; its work will be taken up again")
         connection.close()

@@ -15,7 +15,7 @@ from approvals.outbox import cards_in_outbox, outbox_step
 from gardener.runs.engine import run_step, runs_ready
 from gardener.runs.models import BUSY_STATES, Chore, Run, Worker
 from gardener.runs.registry import chore_kinds
-from memory.db import workers_wake, writing
+from memory.db import writing
 from memory.leases import LeaseLost, unleased
 from memory.models import Repository
 
@@ -66,7 +66,6 @@ def chore_step() -> bool:
     row = rows.filter(unleased(), next_at__lte=timezone.now()).order_by("next_at").first()
     if row is None or not row.claim():
         return False
-    workers_wake()
     with suppress(LeaseLost), row.kept_alive():
         try:
             kinds[row.name].do()

@@ -11,13 +11,14 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
+from approvals.models import Card
 from gardener.runs.models import Worker
 from gardener.runs.queue import huey_get, look_enqueue, stopping
 from gardener.runs.registry import chore_kinds
 
 logger = logging.getLogger(__name__)
-PASS_SECONDS = 1.0
-SEEN_EVERY = 3
+TICK_SECONDS = 0.5
+TICKS_A_PASS = 6
 GRACE_SECONDS = 10
 
 
@@ -27,28 +28,32 @@ def worker_run(*, parent: int | None = None) -> bool:
     row = Worker.objects.create(host=socket.gethostname(), pid=os.getpid(), threads=settings.WORKER_THREADS)
     me = Worker.objects.filter(pk=row.pk, started_at=row.started_at)
     consumer = huey_get().create_consumer(
-        workers=settings.WORKER_THREADS, periodic=False, initial_delay=0.01, max_delay=0.1, check_worker_health=False
+        workers=settings.WORKER_THREADS, periodic=False, initial_delay=0.01, check_worker_health=False
     )
     threads = [thread for _, thread in consumer.worker_threads]
-    for thread in threads:
+    for place, (worker, thread) in enumerate(consumer.worker_threads, 1):
+        worker.max_delay = 0.1 * place  # On SQLite they poll, and one that is quick to notice is enough.
         thread.start()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
 
     logger.info("Working with %s threads", len(threads))
-    passes, restored = 0, False
+    ticks, restored, since = 0, False, timezone.now()
     while not stopping.is_set() and parent in (None, os.getppid()):
         try:
-            if passes % SEEN_EVERY == 0 and not me.update(seen_at=timezone.now()):
+            whole_pass, now = ticks % TICKS_A_PASS == 0, timezone.now()
+            if whole_pass and not me.update(seen_at=now):
                 logger.warning("A backup was restored; ending so as to start afresh")
                 restored = True
                 break
-            look_enqueue()
+            if whole_pass or Card.objects.filter(due_at__gt=since, due_at__lte=now).exists():  # such as a hold ending
+                look_enqueue()
+            since = now
         except Exception as error:
             logger.warning("The database is not answering: %s", error)
             connection.close()
-        passes += 1
-        time.sleep(PASS_SECONDS)
+        ticks += 1
+        time.sleep(TICK_SECONDS)
 
     stopping.set()
     consumer.stop_flag.set()
