@@ -1,6 +1,5 @@
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import connection
 from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
@@ -36,6 +35,5 @@ def status(request: HttpRequest) -> HttpResponse:
             "workers": Worker.objects.filter(seen_at__gt=timezone.now() - timedelta(hours=1)).order_by("-seen_at"),
             "database": connection.display_name,
             "spent": spent_today(),
-            "budget": settings.DAY_BUDGET_USD,
         }
     return render(request, "operations/status.html", context)
