@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from approvals.decisions import card_approve
+from approvals.decisions import card_approve, card_edit
 from gardener.runs.services import run_start, step_add
 from tests.support.browser import assert_accessible, eventually
 from tests.triage.reports import CRASH, FALSE
@@ -165,6 +165,28 @@ def test_long_text_must_be_seen_and_undo_brings_the_review_back(desk, approver, 
     page.keyboard.press("u")
     on_screen(page, "Long")
     assert list(desk.repository.cards.first().decisions.values_list("action", flat=True)) == ["approve", "undo"]
+
+
+def test_opening_the_editor_is_no_way_round_reading(desk, approver, browse):
+    desk.offer(*desk.issues("Long"), reply=LONG)
+    page = browse(approver, "/")
+    on_screen(page, "Long")
+    page.keyboard.press("e")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#toasts")).to_contain_text("more to read")
+    assert desk.states() == ["pending"]
+    page.locator(".card form").get_by_role("button", name="Approve").click()
+    expect(page.locator("#toasts")).to_contain_text("Approved 1 card")
+
+
+def test_editing_one_text_leaves_the_rest_of_the_card_in_view(desk, approver, browse):
+    [card] = desk.offer(*desk.issues("One"), reply="Draft.")
+    card_edit(card=card, user=approver, text="Second draft.")
+    page = browse(approver, "/")
+    on_screen(page, "One")
+    page.keyboard.press("e")
+    expect(page.locator(".card .prose")).to_be_hidden()
+    expect(page.locator(".card .diff")).to_be_visible()
 
 
 def test_search_ticks_notes_and_switching_keys_off(desk, approver, browse):

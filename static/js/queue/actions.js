@@ -115,6 +115,8 @@ export const actions = {
 export function submit(form) {
   const card = form.closest(".card");
   if (card && !settled([card])) return;
+  // Approving an edit approves the whole card, which may also hold a patch or other texts.
+  if (form.matches("[id^=edit-]") && !read([card])) return;
   const ids = card ? idsOf([card]) : (form.dataset.cards?.split(" ") ?? []);
   return send(form.getAttribute("action"), [...cardFields(ids), ...new FormData(form)], { form });
 }

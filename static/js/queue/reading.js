@@ -44,7 +44,7 @@ export function notice() {
   const { top: first, bottom: last } = frame();
   for (const card of pendingCards()) {
     const { top, height } = card.getBoundingClientRect();
-    const parts = [...card.querySelectorAll(".card-part")];
+    const parts = [...card.querySelectorAll("[id^=edit-] textarea"), ...card.querySelectorAll(".card-part")];
     const { bottom } = (parts.findLast((part) => part.offsetParent) ?? card).getBoundingClientRect();
     const seen = edgesSeen.get(card.dataset.card) ?? new Set();
     for (const [edge, y] of Object.entries({ top, bottom })) {
