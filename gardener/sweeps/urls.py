@@ -11,6 +11,7 @@ urlpatterns = [
     path("<int:pk>/sweep/", views.start, name="start"),
     path("sweep/<int:pk>/", views.digest, name="digest"),
     path("sweep/<int:pk>/issues/", views.issues, name="issues"),
+    path("sweep/<int:pk>/figure/", views.figure, name="figure"),
     path("sweep/<int:pk>/grade/", views.grade, name="grade"),
     path("sweep/<int:pk>/<int:revision>.md", views.download, name="download"),
 ]

@@ -13,7 +13,8 @@ from gardener.runs.claude import model_configured
 from gardener.sweeps.cadence import cadence_schedule
 from gardener.sweeps.charts import charts_draw
 from gardener.sweeps.digest.revisions import digest_grade_request, digest_stale
-from gardener.sweeps.listing import runs_filter
+from gardener.sweeps.digest.sections import CARD_NAMES
+from gardener.sweeps.listing import figure_rows, runs_filter
 from gardener.sweeps.models import Digest, Scope, Sweep
 from gardener.sweeps.selection import BATCH, issues_backlog
 from gardener.sweeps.services import cost_estimate, sweep_running, sweep_start
@@ -81,6 +82,18 @@ def issues(request: HttpRequest, pk: int) -> HttpResponse:
     page = page_of(request, runs.values(*columns))
     context = {"sweep": sweep, "repository": sweep.repository, "page": page, "described": described}
     return render(request, "sweeps/issues.html", context)
+
+
+@require_safe
+def figure(request: HttpRequest, pk: int) -> HttpResponse:
+    sweep = owned_or_404(request, SWEEPS, pk)
+    if (found := figure_rows(sweep, request.GET.get("name", ""))) is None:
+        raise Http404
+    heading, rows = found
+    page = page_of(request, rows)
+    named = [(row, CARD_NAMES.get(row.get("card"), row.get("card"))) for row in page]
+    context = {"sweep": sweep, "repository": sweep.repository, "heading": heading, "page": page, "rows": named}
+    return render(request, "sweeps/figure.html", context)
 
 
 @require_safe

@@ -1,5 +1,6 @@
 import hashlib
 import re
+from datetime import timedelta
 from html import unescape
 
 import pytest
@@ -17,6 +18,7 @@ from gardener.sweeps.digest import sections
 from gardener.sweeps.digest.document import Figure, Section
 from gardener.sweeps.digest.grader import REQUIRED, digest_check
 from gardener.sweeps.digest.revisions import digest_graded, digest_revise, digests_tend
+from gardener.sweeps.digest.trends import trends_read
 from gardener.sweeps.models import Sweep
 from memory.errors import GardenerError
 from memory.models import Role
@@ -222,6 +224,37 @@ def test_each_figure_links_to_that_many_issues_and_the_download_has_its_hash(swe
     assert client.get(download.request["PATH_INFO"]).status_code == 404
 
 
+def test_the_charts_and_the_unchanged_link_to_their_rows(swept, tracker, sweep, client, signed_in):
+    signed_in(Role.VIEWER)
+    tracker.repository.runs.filter(kind="triage", number=2).update(cost=0.25)
+    tracker.remote.issue("Another crash", VAGUE, author="reporter")
+    later = sweep(scope="open").sweep
+    listed = {
+        name: sorted(row["number"] for row in client.get(link).context["page"])
+        for link, name in re.findall(r'href="(\S+/figure/\S+)"><span>(.*?)</span>', client.get("/digests/").text)
+    }
+    cards = tracker.repository.cards
+    decided = sorted(cards.exclude(decided_at=None).values_list("review__number", flat=True))
+    assert listed == {
+        "Unchanged": [1, 2, 3],
+        "Issues in": [1, 2, 3, 4],
+        "Verdicts": [1, 2, 4],
+        "Approval rate": decided,
+        "Edit rate": [],
+        "Decisions asked per issue": sorted(cards.values_list("review__number", flat=True)),
+        "Median time to decision": decided,
+        "Spend": [2],
+    }
+    assert client.get(f"/digests/sweep/{later.pk}/figure/?name=other").status_code == 404
+
+
+def test_the_time_to_decide_an_edit_runs_from_the_draft(tracker, approve):
+    tracker.file("It crashes", VAGUE)
+    tracker.repository.cards.update(created_at=timezone.now() - timedelta(hours=3))
+    approve(card_edit(card=tracker.replies()[0], user=None, text="Which version is this?"))
+    assert trends_read(tracker.repository)[-1]["seconds"] // 3600 == 3
+
+
 def test_the_pages_are_accessible_and_the_digest_follows_its_grader(swept, tracker, signed_in, browse):
     from playwright.sync_api import expect
 
@@ -233,6 +266,7 @@ def test_the_pages_are_accessible_and_the_digest_follows_its_grader(swept, track
     assert_accessible(page)
     for path in [
         *(f"/digests/{rest}/" for rest in (f"{pk}/backlog", f"sweep/{swept.pk}/issues")),
+        f"/digests/sweep/{swept.pk}/figure/?name=approval",
         *(f"/memory/{pk}/{rest}" for rest in ("", "rulings/1/", "duplicates/", "guidelines/", "erase/")),
         f"/memory/{pk}/proofs/{tracker.record(1).proof.seal}/",
         f"/settings/notifications/{pk}/",

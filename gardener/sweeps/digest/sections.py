@@ -86,7 +86,7 @@ def scope(records: Records) -> Section:
     kinds = Counter(triage.kind for triage in records.triages if triage.kind)
     figures = [
         Figure("Issues taken", taken, records.listed()),
-        Figure("Unchanged", sweep.unchanged, reverse("desk:run", args=[sweep.run_id])),
+        Figure("Unchanged", sweep.unchanged, reverse("sweeps:figure", args=[sweep.pk], query={"name": "unchanged"})),
         *(Figure(f"Read as {kind}", count, records.listed(kind=kind)) for kind, count in sorted(kinds.items())),
     ]
     return Section("Scope", lead, figures)
