@@ -2,20 +2,24 @@
 
 import shutil
 import time
+from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import QuerySet
 
 from approvals.cards import card_withdraw
-from approvals.models import CardState
+from approvals.decisions import card_undo
+from approvals.models import Card, CardState
 from approvals.sandbox.cache import cache_folder
 from gardener.runs.models import LIVE_STATES, RunState, Step
 from memory.db import writing
 from memory.errors import GardenerError
 from memory.leases import lease_revoked
 from memory.models import Repository, Ruling
-from memory.rulings import ruling_correct, ruling_separate
+from memory.rulings import guideline_retire, guidelines_standing, ruling_correct, ruling_separate
 from memory.similar.edges import edge_deny
 from memory.tracker.checkout import Checkout
 
@@ -34,6 +38,22 @@ def ruling_overrule(*, ruling: Ruling, decided_by: str, kind: str, verdict: str,
         cards = ruling.repository.cards.filter(proposal__run__triage__ruling=ruling, by_person=False)
         why = f"{decided_by} corrected the ruling that it rested on."
         return sum(card_withdraw(card, reason=why) for card in cards.filter(state=CardState.PENDING))
+
+
+def decision_undo(*, card: Card, user: User) -> None:
+    """A guideline that was kept with a denial goes with the last card so denied. One that stood before stays."""
+    with writing():
+        card.refresh_from_db()
+        note, author, decided_at = card.note, card.decided_by, card.decided_at
+        card_undo(card=card, user=user)
+        if not (note and decided_at):
+            return
+        # Cards that were denied together each have their own time, and the guideline that of the first.
+        since = decided_at - timedelta(seconds=settings.UNDO_SECONDS)
+        if not card.repository.cards.filter(state=CardState.DENIED, note=note, decided_at__gte=since).exists():
+            kept = guidelines_standing(card.repository).filter(author=author, created_at__gte=since)
+            for guideline in kept.filter(text=" ".join(note.split())):
+                guideline_retire(guideline=guideline)
 
 
 def issues_separate(*, repository: Repository, number: int, original: int, decided_by: str) -> None:

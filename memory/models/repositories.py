@@ -98,6 +98,13 @@ class Repository(models.Model):
         """Where the REST API keeps this repository."""
         return f"/repos/{self.full_name}"
 
+    @property
+    def hindrance(self) -> str:
+        """A setting on GitHub, as of the last sync, that makes triage pointless."""
+        if self.sync_state.get("archived"):
+            return f"{self} is archived on GitHub, so nothing can be posted to it."
+        return "" if self.sync_state.get("has_issues", True) else f"{self} has issues switched off on GitHub."
+
     def store(self, **changes: object) -> None:
         """Write only these fields, since syncs, sweeps and admins each change their own."""
         Repository.objects.filter(pk=self.pk).update(**changes)

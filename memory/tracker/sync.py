@@ -67,6 +67,11 @@ def _about_fields(about: dict[str, Any]) -> dict[str, Any]:
     return {name: about[name] for name in ("html_url", "default_branch", "private")}
 
 
+def _about_state(about: dict[str, Any]) -> dict[str, Any]:
+    switches: dict[str, Any] = {name: about[name] for name in ("archived", "has_issues") if name in about}
+    return {"open": about.get("open_issues_count"), **switches}
+
+
 def repository_sync(repository: Repository, *, progress: Progress = lambda count: None) -> None:
     """Bring the cache up to date. With nothing new, every request is answered 304 and costs no quota."""
     repository.refresh_from_db()
@@ -75,7 +80,7 @@ def repository_sync(repository: Repository, *, progress: Progress = lambda count
         github = Reader(repository)  # An App's token is minted here, which can fail too.
         if (about := repository_read(github, etag=repository.sync_state.get("about", ""))).status != 304:
             repository.store(**_about_fields(about.data))
-            _remember(repository, about=about.headers.get("etag", ""), open=about.data.get("open_issues_count"))
+            _remember(repository, about=about.headers.get("etag", ""), **_about_state(about.data))
         _labels_sync(github)
         changed = _issues_sync(github, progress)
         _departures_sync(github)

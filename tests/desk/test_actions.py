@@ -1,10 +1,16 @@
+from datetime import timedelta
+
 import pytest
+from django.urls import reverse
+from django.utils import timezone
 
 from approvals.cards import card_withdraw, review_update
 from approvals.models import Card
 from approvals.outbox import outbox_step
 from gardener.runs.models import Run
 from memory.models import Role
+from memory.rulings import guidelines_standing
+from memory.tracker.sync import repository_sync
 from tests.triage.reports import CRASH, FALSE, VAGUE
 
 
@@ -72,6 +78,63 @@ def test_a_denial_note_can_become_a_guideline(desk, cards, decide):
     assert [(each.text, each.author) for each in desk.repository.guidelines.all()] == [
         ("No thanks in replies.", "maintainer")
     ]
+
+
+def test_undoing_a_denial_retires_its_guideline_but_not_an_older_one(desk, cards, decide):
+    standing = guidelines_standing(desk.repository)
+    decide("deny", *cards, note="No  thanks.", guideline="on")
+    decide("undo", cards[0])
+    assert standing.count() == 1
+    decide("undo", cards[1])
+    assert standing.count() == 0
+
+    desk.repository.guidelines.create(text="Be brief.", author="maintainer", created_at=timezone.now() - timedelta(1))
+    decide("deny", *cards, note="Be brief.", guideline="on")
+    decide("undo", *cards)
+    assert ([each.text for each in standing], desk.states()) == (["Be brief."], ["pending", "pending"])
+
+
+@pytest.mark.parametrize(
+    ("action", "button", "state", "comments"),
+    [("resend", "Send again", "applied", 1), ("dismiss", "Stop looking", "failed", 0)],
+)
+def test_a_person_settles_an_unconfirmed_card(desk, cards, client, decide, github, action, button, state, comments):
+    reply = cards[1]
+    assert "is pending" in decide(action, reply)["error"]
+    github.drop("POST", "*/comments")
+    decide("approve", reply)
+    desk.deliver()
+    assert desk.states()[1] == "unconfirmed"
+    assert f'data-url="/cards/{action}/">{button}' in client.get(desk.url(1)).text
+    assert "error" not in decide(action, reply)
+    assert "error" in decide(action, reply)
+    desk.deliver()
+    assert (desk.states()[1], len(desk.remote.issues[1].comments)) == (state, comments)
+    assert reply.decisions.last().action == action
+    page = client.get(desk.url(1)).text
+    assert button not in page and "Try again</button>" not in page
+
+
+def test_a_refused_card_can_be_tried_again(desk, cards, client, decide):
+    desk.remote.archived = True
+    decide("approve", cards[1])
+    desk.deliver()
+    assert 'data-url="/cards/approve/">Try again' in client.get(desk.url(1)).text
+    desk.remote.archived = False
+    decide("approve", cards[1])
+    desk.deliver()
+    assert (desk.states()[1], len(desk.remote.issues[1].comments)) == ("applied", 1)
+    assert "Try again</button>" not in client.get(desk.url(1)).text
+
+
+def test_an_archived_repository_is_named_before_anything_is_approved(desk, client):
+    desk.repository.members.update(role=Role.ADMIN)
+    pk = desk.repository.pk
+    for archived in (True, False):
+        desk.remote.archived = archived
+        repository_sync(desk.repository)
+        for path in ("/queue/", "/digests/", f"/digests/{pk}/backlog/", reverse("accounts:repository", args=[pk])):
+            assert ("acme/shelf is archived" in client.get(path).text) == archived, path
 
 
 @pytest.mark.parametrize("index", [0, 1], ids=["label", "reply"])

@@ -11,6 +11,7 @@ from approvals.models import Card, Review
 from gardener.accounts.access import repositories_for, role_require, user_of
 from gardener.desk.answers import Answer, action
 from gardener.desk.queue import LABEL_KINDS
+from gardener.recall.corrections import decision_undo
 from gardener.triage.services import redraft_start
 from memory.db import writing
 from memory.errors import GardenerError
@@ -109,7 +110,7 @@ def deny(request: HttpRequest) -> Answer:
 @action
 def undo(request: HttpRequest) -> Answer:
     user = user_of(request)
-    answer = _each(([card] for card in _cards(request)), lambda c: decisions.card_undo(card=c, user=user), "Took back")
+    answer = _each(([card] for card in _cards(request)), lambda card: decision_undo(card=card, user=user), "Took back")
     return Answer(answer.message)
 
 

@@ -39,6 +39,8 @@ class Command(GardenerCommand):
         )
         if notice:
             self.say(notice)
+        if repository.hindrance:
+            self.stderr.write(f"gardener: {repository.hindrance}")
         if repository.sync_error:
             self.stderr.write(f"gardener: no check can run until the code is fetched. {repository.sync_error}")
         self.say(f"Next: gardener triage {repository} --open")
