@@ -14,7 +14,7 @@ class Command(GardenerCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="OWNER/NAME")
-        parser.add_argument("words", metavar="NUMBER or WORDS", nargs="*")
+        parser.add_argument("words", metavar="NUMBER or WORDS", nargs="*", default=[])
         parser.add_argument("--json", action="store_true", dest="as_json")
 
     def handle(self, *, name: str, words: list[str], as_json: bool, **_: Any) -> None:

@@ -29,7 +29,7 @@ class Command(GardenerCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="OWNER/NAME")
-        parser.add_argument("numbers", metavar="NUMBER", nargs="*", type=issue_number)
+        parser.add_argument("numbers", metavar="NUMBER", nargs="*", default=[], type=issue_number)
         parser.add_argument("--open", action="store_true", dest="every", help="all open issues")
         parser.add_argument("--backlog", action="store_true", help=f"the next {BATCH} untriaged, unanswered first")
         parser.add_argument("--again", action="store_true", help="the given issues, even if unchanged or denied")
