@@ -140,15 +140,17 @@ def card_replace(old: Card, new: Card, *, reason: str) -> Card:
     return new
 
 
-def card_offer_again(card: Card, basis: Basis) -> Card:
+def card_offer_again(card: Card, filled: Effect, seen: Basis, basis: Basis) -> Card:
     """The subject moved, so the same effect needs a new approval from someone who has seen how."""
-    changed = [name for name in binding(card.basis | basis) if card.basis.get(name) != basis.get(name)]
+    changed = [name for name in binding(seen | basis) if seen.get(name) != basis.get(name)]
+    effect = card.effect if card.basis else filled  # A subject that an earlier card was to supply exists by now.
     new = Card(
-        **{field: getattr(card, field) for field in ("repository", "review", "kind", "payload")},
+        **{field: getattr(card, field) for field in ("repository", "review", "kind")},
+        payload=card.payload if card.basis else effect.payload,
         **{field: getattr(card, field) for field in ("author", "by_person", "rationale")},
         basis=basis,
-        intent=_intent(card.review, card.effect, basis),
-        moved={name: [card.basis.get(name, ""), basis.get(name, "")] for name in changed},
+        intent=_intent(card.review, effect, basis),
+        moved={name: [seen.get(name, ""), basis.get(name, "")] for name in changed},
     )
     return card_replace(card, new, reason="The subject changed on GitHub after this card was made.")
 

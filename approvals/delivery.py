@@ -11,7 +11,7 @@ from django.utils import timezone
 from approvals.cards import card_move, card_offer_again, card_settle, review_update
 from approvals.effects.base import Effect, Outputs, binding
 from approvals.models import CARD_FAILED, IN_DOUBT, OPEN_STATES, WRITE_IN_DOUBT, Attempt, Card, CardState
-from approvals.references import effect_filled
+from approvals.references import bases_supplied, effect_filled
 from approvals.sending import Sending
 from approvals.signals import card_sending
 from memory.errors import GardenerError
@@ -84,13 +84,17 @@ def _still_holds(sending: Sending, effect: Effect) -> bool:
     if not effect.on_github:
         return True
     subjects = sending.subjects
+    seen = card.basis
     try:
-        basis = effect.basis(subjects) if card.basis else {}
+        if not seen and any(map(effect.basis_needs, card.references)):
+            seen, basis = bases_supplied(card, effect, subjects)
+        else:
+            basis = effect.basis(subjects) if seen else {}
         number = None if card.references else card.review.number
         needless = effect.needless(subjects.issue(number), card.basis) if number else ""
     except Gone as error:
         basis, needless = {}, str(error)
-    if needless or binding(basis) != binding(card.basis):
+    if needless or binding(basis) != binding(seen):
         if sibling := card.review.cards.filter(WRITE_IN_DOUBT).exclude(pk=card.pk).first():
             after = max(sibling.due_at or timezone.now(), timezone.now()) + timedelta(milliseconds=200)
             _later(card, f"Waiting for the result of card {sibling.pk}, which may be what changed.", after)
@@ -99,7 +103,7 @@ def _still_holds(sending: Sending, effect: Effect) -> bool:
             if needless:
                 card_settle(card, CardState.WITHDRAWN, reason=needless)
             else:
-                card_offer_again(card, basis)
+                card_offer_again(card, effect, seen, basis)
         return False
     effect.verify(subjects)
     card_sending.send(sender=None, card=card, effect=effect, basis=basis, subjects=subjects)

@@ -5,8 +5,10 @@ import re
 from typing import Any
 
 from approvals.effects import effect_load
-from approvals.effects.base import Effect, Outputs
-from approvals.models import Card
+from approvals.effects.base import Basis, Effect, Outputs
+from approvals.effects.common import unmarked
+from approvals.models import Card, CardState
+from approvals.subjects import Subjects
 
 PLACEHOLDER = re.compile(r"\{\{([\w-]+)\}\}")
 
@@ -38,3 +40,21 @@ def effect_filled(card: Card) -> Effect:
         return card.effect
     outputs = {earlier.name: earlier.outputs for earlier in card.after.all()}
     return effect_load(card.kind, payload_fill(card.payload, card.references, outputs))
+
+
+def bases_supplied(card: Card, effect: Effect, subjects: Subjects) -> tuple[Basis, Basis]:
+    """For a card whose subject an earlier one made: its basis as the plan's cards showed it, and as it is now."""
+    shown: Basis = {}
+    made: Basis = {}
+    for earlier in card.review.cards.filter(plan=card.plan, state=CardState.APPLIED).order_by("applied_at", "id"):
+        done = effect_filled(earlier)
+        made |= done.basis_made(earlier.outputs)
+        shown |= done.basis_made(earlier.outputs) | done.basis_after(earlier.outputs)
+    now = effect.basis(subjects) if made else {}
+    # What Gardener made began with no comments, and unlocked.
+    added = tuple(f"{name.split()[0]} {part}" for name in made for part in ("comment ", "conversation"))
+    before = {name: value for name, value in now.items() if not name.startswith(added)}
+    for name in shown.keys() & now.keys():
+        if unmarked(shown[name]).split() != unmarked(now[name]).split():  # GitHub trims texts, and we mark them.
+            before[name] = shown[name]
+    return before, now

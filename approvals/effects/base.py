@@ -114,6 +114,10 @@ class Effect(Piece):
         """The entries that applying this changes, so that our own write does not void the cards beside it."""
         return {}
 
+    def basis_made(self, outputs: Outputs) -> Basis:
+        """What this creates, as its card showed it. Later cards about that have no basis of their own."""
+        return {}
+
     def verify(self, subjects: "Subjects") -> None:
         """Raise GardenerError if it must not be done. Asked when proposing and again before the write."""
 

@@ -231,6 +231,10 @@ class Create(Effect):
     def basis(self, subjects: Subjects) -> Basis:
         return people_basis(subjects, self.assignee_ids)
 
+    def basis_made(self, outputs: Outputs) -> Basis:
+        made = {"title": self.title, "body": self.body, "state": "open"}
+        return {f"#{outputs['issueNumber']} {name}": value for name, value in made.items()}
+
     def verify(self, subjects: Subjects) -> None:
         labels_require(subjects, self.labels)
 

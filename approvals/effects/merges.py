@@ -67,6 +67,11 @@ class Open(Effect):
         tip = ref_tip(subjects, f"heads/{self.head}")
         return {branch_key(self.head): tip} | ({} if tip == ABSENT else changes_shown(subjects, self.base, tip))
 
+    def basis_made(self, outputs: Outputs) -> Basis:
+        made = self.model_dump(include={"title", "body", "head", "base", "draft"}) | {"state": "open"}
+        named = {f"#{outputs['pullNumber']} {name}": str(value) for name, value in made.items()}
+        return named | {branch_key(self.head): outputs["headSha"]}
+
     def verify(self, subjects: Subjects) -> None:
         labels_require(subjects, self.labels)
 

@@ -70,6 +70,10 @@ class ReleaseCreate(Effect):
     def basis(self, subjects: Subjects) -> Basis:
         return {f"{SHOWN}commit": _placed(subjects, self.target_commit_sha)}
 
+    def basis_made(self, outputs: Outputs) -> Basis:
+        made = self.model_dump(exclude={"target_commit_sha"}) | {"commit": self.target_commit_sha, "files": ""}
+        return {f"release {outputs['releaseId']} {name}": str(value) for name, value in made.items()}
+
     def verify(self, subjects: Subjects) -> None:
         # With an existing tag GitHub ignores the target, and it would take a second draft of the same name.
         if ref_tip(subjects, f"tags/{self.tag_name}") != ABSENT:

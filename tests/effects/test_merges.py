@@ -60,3 +60,43 @@ def test_a_push_at_the_last_moment_is_not_merged(github, remote, pull, propose, 
 
     approve(card := propose("pull_request.merge", pullNumber=1, method="merge"))
     assert (card.state, "Head branch was modified" in card.reason, pull.merge_commit) == ("failed", True, None)
+
+
+@pytest.mark.parametrize("moved", [None, "body", "comment", "commit"])
+def test_merging_what_an_earlier_card_opened_holds_only_for_what_that_card_showed(
+    remote, propose, approve, face, moved
+):
+    remote.commit({"widget.py": "SIZE = 2\n"}, branch="topic")
+    opening = propose("pull_request.open", step="open", head="topic", base="main", title="Resize", body="Why.")
+    supplied = {
+        "/pullNumber": {"step": "open", "output": "pullNumber"},
+        "/expectedHeadSha": {"step": "open", "output": "headSha"},
+    }
+    stand_ins = {"pullNumber": 999, "expectedHeadSha": "0" * 40}
+    merge = propose("pull_request.merge", after=[opening], references=supplied, method="squash", **stand_ins)
+    approve(opening)
+    if moved == "body":
+        remote.edit(1, body="Something else.")
+    elif moved == "comment":
+        remote.comment(1, "Please wait.", author="reviewer")
+    elif moved == "commit":
+        remote.commit({"widget.py": "SIZE = 3\n"}, branch="topic")
+    approve(merge)
+    if moved:
+        again = merge.latest()
+        assert (merge.state, again.state, len(again.moved)) == ("withdrawn", "pending", 1)
+        assert "topic at" in face(again) and remote.issues[1].state == "open"
+        approve(merge := again)
+    assert (merge.state, remote.issues[1].state) == ("applied", "closed")
+
+
+def test_a_release_that_an_earlier_card_drafted_is_not_published_with_other_notes(remote, propose, approve):
+    cards = []
+    for tag in ("v1", "v2"):
+        draft = propose("release.create", step=tag, tagName=tag, targetCommitSha=remote.tip("main"), name=tag, body="A")
+        supplied = {"/releaseId": {"step": tag, "output": "releaseId"}}
+        cards.append(propose("release.publish", after=[draft], references=supplied, releaseId=999))
+        approve(draft)
+    remote.releases[draft.outputs["releaseId"]]["body"] = "Other notes"
+    approve(*cards)
+    assert [card.latest().state for card in cards] == ["applied", "pending"]
