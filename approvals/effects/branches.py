@@ -80,7 +80,9 @@ class BranchDelete(Effect):
     def basis(self, subjects: Subjects) -> Basis:
         repository, tip = subjects.repository, ref_tip(subjects, f"heads/{self.branch}")
         head = f"{repository.full_name.partition('/')[0]}:{self.branch}"
-        pulls = subjects.github.each(f"{repository.path}/pulls", head=head)
+        path = f"{repository.path}/pulls"
+        stacked = (pull for pull in subjects.github.each(path, base=self.branch) if pull["base"]["ref"] == self.branch)
+        pulls = [*subjects.github.each(path, head=head), *stacked]
         basis = {branch_key(self.branch): tip, self.pulls_key: ", ".join(f"#{pull['number']}" for pull in pulls)}
         if tip != ABSENT and comparison(subjects, repository.default_branch, tip)["ahead_by"]:
             basis[f"{SHOWN}unmerged"] = f"The commits below are not on {repository.default_branch}."

@@ -106,3 +106,9 @@ def test_a_plan_goes_from_branch_to_pull_request_to_link(remote, propose, approv
     approve(branch, commit, pull, comment)
     assert pull.outputs["headSha"] == commit.outputs["commitSha"]
     assert remote.issues[1].comments[0].body.startswith(f"See {pull.outputs['pullUrl']}\n")
+
+
+def test_deleting_a_branch_warns_of_the_pull_requests_into_it_too(remote, pull, propose, face):
+    remote.commit({"more.py": "1\n"}, branch="stacked")
+    stacked = remote.pull("stacked", base="bigger")
+    assert f"Closes pull requests: #{pull.number}, #{stacked.number}" in face(propose("branch.delete", branch="bigger"))
