@@ -7,6 +7,7 @@ from gardener.tasks.models import Task
 from gardener.tasks.spec import Loop, Trigger
 from gardener.tasks.tiers import ACTIONS, UNMERGED
 from gardener.tasks.vocabulary import EXEC, HIGH_IMPACT, MANUAL, PUSH, SCHEDULE, TOOLS
+from memory.wording import counted
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,11 @@ def _loop_meanings(loop: Loop) -> dict[str, str]:
     meanings = {name: action.meaning for name, action in ACTIONS.items()}
     meanings[UNMERGED] = "That includes a branch with work that was never merged."
     meanings["no-attribution"] = "What it posts does not say that AI drafted it."
-    return {name: meaning for name, meaning in meanings.items() if name in loop.powers}
+    meanings["max_tokens"] = f"Use up to {loop.tokens:,} tokens in a run."
+    meanings["max_runs_per_day"] = f"Have up to {counted(loop.runs_per_day, 'run')} a day."
+    meanings["cadence"] = f"Start by itself every {loop.cadence}."
+    held = {power.partition(" ")[0] for power in loop.powers}
+    return {name: meaning for name, meaning in meanings.items() if name in held}
 
 
 def trigger_described(trigger: Trigger) -> str:

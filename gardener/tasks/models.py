@@ -81,7 +81,7 @@ class Task(models.Model):
 
     @property
     def new_powers(self) -> list[str]:
-        return sorted(self.spec.powers - set(self.agreed))
+        return sorted(self.spec.powers_beyond(self.agreed))
 
     @property
     def state(self) -> TaskState:

@@ -1,5 +1,6 @@
 """The internal form of a task. Every file format compiles to it; the scheduler, runs and pages know nothing else."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Literal
 
@@ -9,6 +10,7 @@ from gardener.tasks.tiers import UNMERGED
 from gardener.tasks.vocabulary import MANUAL, SCHEDULE, event_subjects
 
 WINDOWS = {"minute": 60, "hour": 3600, "day": 86_400, "week": 7 * 86_400, "month": 30 * 86_400}
+MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10_080}
 
 
 class Frozen(BaseModel):
@@ -82,6 +84,8 @@ class Loop(Frozen):
     @property
     def powers(self) -> set[str]:
         powers = {*self.actions, *([UNMERGED] if self.deletes_unmerged else [])}
+        powers |= {f"max_tokens {self.tokens}", f"max_runs_per_day {self.runs_per_day}"}
+        powers |= {f"cadence {self.cadence}"} if self.cadence else set()
         return powers | ({"no-attribution"} if self.actions and not self.attribution else set())
 
 
@@ -131,3 +135,20 @@ class Spec(Frozen):
         if self.loop:
             powers |= self.loop.powers | ({"L3"} if self.loop.tier == "L3" else set())
         return powers
+
+    def powers_beyond(self, agreed: Collection[str]) -> set[str]:
+        """A smaller budget or a slower cadence is within what was agreed."""
+        ceilings = dict(filter(None, map(_spending, agreed)))
+        if ceilings and not self.loop:
+            return self.powers  # Its effects were agreed to behind a loop's gate and receipts, which a task lacks.
+        spending = {power: spend for power in self.powers if (spend := _spending(power))}
+        within = {power for power, (name, amount) in spending.items() if amount <= ceilings.get(name, 0)}
+        return self.powers - set(agreed) - within
+
+
+def _spending(power: str) -> tuple[str, float] | None:
+    """For a power that sets what a loop can cost: its name, and an amount that grows with the cost."""
+    name, _, value = power.partition(" ")
+    if name == "cadence":
+        return name, 1 / (int(value[:-1]) * MINUTES[value[-1]])
+    return (name, int(value)) if name in ("max_tokens", "max_runs_per_day") else None

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from approvals.decisions import card_deny
 from gardener.loops.models import Receipt
+from gardener.tasks.describing import powers_described
 from tests.loops.files import draft_pull, finish, loop_text, read, results, turn, verdict
 from tests.loops.test_templates import pull_open
-from tests.tasks.files import SHARED, needs_shared, step
+from tests.tasks.files import SHARED, needs_shared, step, task_text
 
 MERGE = step("merge", "pull_request.merge", pullNumber=3, method="squash")
 REPLY = step("reply", "issue.comment.create", issueNumber=1, body="Which version?")
@@ -173,6 +174,31 @@ def test_a_file_that_asks_for_more_stops_until_an_admin_agrees(looping):
     here.remote.commit({"loops/helper/loop.yaml": loop_text(tier="L3", allowlist=["delete-branch"])})
     here.poll()
     assert (here.task().new_powers, here.repository.schedules.count()) == (["delete_unmerged_branch"], 0)
+
+
+@pytest.mark.parametrize(
+    ("keys", "new"),
+    [
+        ({"cadence": "5m"}, ["cadence 5m"]),
+        ({"budget": {"max_tokens": 500_001, "max_runs_per_day": 97}}, ["max_runs_per_day 97", "max_tokens 500001"]),
+        ({"cadence": "1h", "budget": {"max_tokens": 9000}}, []),
+        ({"cadence": None}, []),
+    ],
+)
+def test_only_a_file_that_can_cost_more_asks_again(looping, keys, new):
+    here = looping()
+    here.remote.commit({"loops/helper/loop.yaml": loop_text(**keys)})
+    here.poll()
+    assert (here.task().new_powers, here.task().state) == (new, "widened" if new else "on")
+    assert sorted(power.name for power in powers_described(here.task()) if power.new) == [n.split()[0] for n in new]
+
+
+def test_a_task_does_not_inherit_what_was_agreed_for_a_loop(looping):
+    here = looping(allowlist=["comment"])
+    approving = task_text(effects="[pull_request.review.submit]")
+    here.remote.commit({"loops/helper/loop.yaml": None, ".gardener/tasks/helper/TASK.md": approving})
+    here.poll()
+    assert "pull_request.review.submit" in here.task().new_powers
 
 
 @needs_shared

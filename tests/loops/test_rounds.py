@@ -20,7 +20,7 @@ from gardener.loops.models import Lap
 from gardener.loops.services import loop_remaining, loop_repositories_set, loop_reset
 from gardener.runs.models import Run
 from gardener.runs.schedules import schedules_fire
-from gardener.runs.services import run_stop
+from gardener.runs.services import run_start, run_stop
 from memory.models import Role
 from tests import ROOT
 from tests.loops.files import api, finish, turn
@@ -174,6 +174,18 @@ def test_a_request_counts_only_where_its_sender_may_approve(many, client, work, 
     visits = here.loop.runs.get(started_by="member").children.order_by("id")
     told = [(run.params["asked"], "Ask once more." in run.steps.get(kind="prompt").text) for run in visits]
     assert told == [(True, True), (False, False), (False, False)]
+
+
+@pytest.mark.parametrize(("role", "state"), [(Role.VIEWER, "queued"), (Role.APPROVER, "stopped")])
+def test_stopping_takes_an_approver_wherever_the_run_is_at_work(many, client, role, state):
+    here, member = many(1), User.objects.create_user("member")
+    here.repository.members.create(user=member, role=Role.APPROVER)
+    here.others[0].members.create(user=member, role=role)
+    run = here.by_hand()
+    run_start(repository=here.others[0], kind="visit", title=run.title, parent=run)
+    client.force_login(member)
+    client.post(reverse("desk:stop", args=[run.pk]))
+    assert [each.state for each in (here.loop.runs.get(), run.children.get())] == [state, state]
 
 
 def test_runs_a_day_are_counted_by_the_calendar(looping, model):

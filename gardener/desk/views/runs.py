@@ -9,7 +9,7 @@ from gardener.desk.faces import faces_of
 from gardener.desk.feeds import MOST_STEPS
 from gardener.desk.queue import within
 from gardener.pages import refusal_shown
-from gardener.runs.models import Run, RunState, Step
+from gardener.runs.models import LIVE_STATES, Run, RunState, Step
 from gardener.runs.services import run_again, run_stop
 from memory.models import Role
 from memory.wording import whole_number
@@ -56,7 +56,11 @@ def run_show(request: HttpRequest, run: int) -> HttpResponse:
 @require_POST
 def stop(request: HttpRequest, run: int) -> HttpResponse:
     row = owned_or_404(request, Run, run, Role.APPROVER)
-    if not run_stop(run=row, reason=f"Stopped by {user_of(request).get_username()}."):
+    # Stopping a loop's run stops its visits, and withdraws their cards.
+    decidable = repositories_for(request.user, Role.APPROVER)
+    if row.children.filter(state__in=LIVE_STATES).exclude(repository__in=decidable).exists():
+        messages.error(request, "It is at work where you are not an approver. An admin can turn the loop off.")
+    elif not run_stop(run=row, reason=f"Stopped by {user_of(request).get_username()}."):
         messages.info(request, "That run had already ended.")
     return redirect("desk:run", row.pk)
 

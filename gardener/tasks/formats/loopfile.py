@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from gardener.tasks import tiers
 from gardener.tasks.formats.document import Document, Fault, shown, suggestion
-from gardener.tasks.spec import Grant, Limits, Loop, Spec, Trigger
+from gardener.tasks.spec import MINUTES, Grant, Limits, Loop, Spec, Trigger
 from gardener.tasks.vocabulary import (
     API_READ,
     BRANCH_KINDS,
@@ -51,7 +51,7 @@ FIXES = {
 def cadence_cron(cadence: str) -> str:
     """In UTC. As in cron, a step starts again with each hour, day or month."""
     parts = re.fullmatch(r"([0-9]{1,6}) ?([mhdw])", cadence.strip())
-    minutes = int(parts[1]) * {"m": 1, "h": 60, "d": 1440, "w": 10_080}[parts[2]] if parts else 0
+    minutes = int(parts[1]) * MINUTES[parts[2]] if parts else 0
     if minutes == 10_080:
         return "0 0 * * 0"
     for unit, most, cron in ((1, 59, "{} * * * *"), (60, 23, "0 {} * * *"), (1440, 31, "0 0 {} * *")):
