@@ -43,7 +43,7 @@ def push_matches(branch: str, patterns: Iterable[str]) -> bool:
 def path_protected(path: str) -> bool:
     # Case is ignored because people check repositories out on file systems that ignore it.
     path = path.casefold()
-    if path in PROTECTED_FILES or ".git" in path.split("/"):
+    if path in PROTECTED_FILES or ".git" in path.split("/") or re.fullmatch(r"loops/[^/]+/loop\.yaml", path):
         return True
     # A file or link put in place of a parent folder would replace everything protected under it.
     return any(f"{path}/".startswith(folder) or folder.startswith(f"{path}/") for folder in PROTECTED_FOLDERS)

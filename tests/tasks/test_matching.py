@@ -111,5 +111,5 @@ def test_branch_patterns_never_reach_the_default_branch_by_wildcard():
 
 def test_protected_paths():
     guarded = [".github/workflows/ci.yml", ".GitHub/actions/a/b", ".gardener", ".github", "docs/CODEOWNERS", "a/.git/x"]
-    assert all(map(path_protected, guarded))
+    assert all(map(path_protected, [*guarded, "loops/helper/loop.yaml"]))
     assert not any(map(path_protected, [".github/ISSUE_TEMPLATE/a.md", ".gitignore", "src/CODEOWNERS", "docs/a.md"]))

@@ -134,6 +134,21 @@ def test_merging_the_base_into_a_pull_request(bench, model, work, approve):
     assert remote.issues[3].comments[-1].body.startswith("@maintainer merged")
 
 
+def test_a_merge_cannot_drop_the_bases_change_to_a_protected_path(bench, model, work):
+    effects = "[{kind: commit.merge_base, branches: ['**']}]"
+    trigger = "{event: github.issue_comment.created}"
+    here = bench(task_text(trigger=trigger, tools="[repository.merge_base, repository.exec]", effects=effects))
+    here.remote.commit({"calc.py": "theirs\n"}, branch="topic")
+    here.remote.commit({".github/workflows/ci.yml": "on: push\n"})
+    here.remote.comment(here.remote.pull("topic").number, "Update it", author="maintainer")
+    model.calls("repository_merge_base").calls("edit_file", path=".github/workflows/ci.yml", new=None)
+    plan(model, step("merge", "commit.merge_base", pullNumber=3, branch="topic", message="Merge main"))
+    here.poll()
+    work()
+    assert "No task may change .github/workflows/ci.yml" in tool_results(here.runs()[0], failed=True)[0]
+    assert here.pending() == []
+
+
 def test_a_forks_code_is_never_checked_out(bench, model, work):
     here = bench(task_text(trigger="{event: github.issue_comment.created}", checkout="pull-request-head"))
     heads = [here.remote.commit({"a.txt": branch}, branch=branch) for branch in ("topic", "forked")]

@@ -25,7 +25,9 @@ def commit_fields(job: Job, step: Step, earlier: Mapping[str, Step]) -> dict[str
         fields = {"baseBranch": job.pull["baseRef"], "baseSha": merge["base"], "conflictedPaths": merge["conflicts"]}
         # What the base branch brings in was not written by this run.
         written = {entry.path for entry in job.workspace.changes(merge["base"])}
-        _protected_check([entry for entry in changes if entry.path in written])
+        # Against git's own merge, since dropping the base's change to a file is writing it too.
+        chosen = job.workspace.changes(job.workspace.merged(merge["base"])[0].tree)
+        _protected_check([entry for entry in chosen if entry.path in written])
     else:
         if merge:
             raise GardenerError("The workspace holds a merge, which only commit.merge_base can commit.")
