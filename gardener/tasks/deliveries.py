@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from gardener.runs.models import Chore
 from gardener.tasks.dispatch import event_origins
+from gardener.tasks.editors import editor_find
 from gardener.tasks.events import Event, event_read
 from gardener.tasks.models import Delivery
 from gardener.tasks.ownwrites import event_attempt
@@ -94,7 +95,7 @@ def _event_handle(delivery: Delivery, repository: Repository, event: Event) -> N
         delivery.attempt = attempt
         _close(delivery, "Gardener's own write, which starts nothing.")
     else:
-        origins = event_origins(repository, event, at=at)
+        origins = event_origins(repository, editor_find(repository, event) if delivery.polled else event, at=at)
         with writing():
             for task, origin in origins:
                 task_start(task=task, origin=origin, unique_key=f"delivery/{delivery.pk}/{task.pk}")

@@ -32,7 +32,7 @@ def event_origins(repository: Repository, event: Event, *, at: datetime) -> list
         return is_maintainer(github, person.login, person.association)
 
     if (handed := _handed_over(repository, event, tasks)) and event_trusted(event, is_maintainer=maintains):
-        return [(handed, _origin(handed, event, maintains, by_mention=True))]
+        return [(handed, _origin(handed, event, maintains, by_mention=True).model_copy(update={"handed": True}))]
     subject = event.subject
     ours = bool(subject and text_attempt(repository, login=subject.author.login, text=subject.body))
     started = [task for task in tasks if event_matches(task.spec, event, is_maintainer=maintains, subject_ours=ours)]

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 from django.utils import timezone
 
+from approvals.cards import review_update
 from gardener.runs.budget import Budget
 from gardener.runs.claude import client_get
 from gardener.runs.context import Context
@@ -17,6 +18,7 @@ from gardener.tasks.spec import Spec
 from gardener.tasks.workspace import Workspace
 from memory.errors import GardenerError
 from memory.leases import LeaseLost
+from memory.models import Issue
 from memory.tracker.cache import issue_refresh
 from memory.tracker.checkout import GitError
 from memory.tracker.errors import Gone, NotFound
@@ -114,13 +116,26 @@ def _about(ctx: Context, origin: Origin) -> dict[str, Any]:
         # Polling sees no deletions, so this is where one is noticed without a webhook.
         mention_withdraw(repository=ctx.repository, comment_id=origin.mention)
         raise LeaseLost
-    if issue.sub_issues:  # Someone who asks by a mention has had no page to be warned on.
+    if issue.sub_issues:
+        if origin.handed and ctx.run.unique_key:  # "Run again" starts one without a key.
+            _hold_back(ctx, issue)
         ctx.note(sub_issues_warning(issue))
     if issue.is_pull != (origin.subject_kind == "pull_request"):
         raise GardenerError(f"#{issue.number} is {'a pull request, not an issue' if issue.is_pull else 'an issue'}.")
     item = ctx.github.get(f"{ctx.repository.path}/{'pulls' if issue.is_pull else 'issues'}/{issue.number}")
     subject = subject_read("pull_request" if issue.is_pull else "issue", item)
     return {"subject": subject.model_dump(), "pull": _pull(item, subject) if issue.is_pull else {}}
+
+
+def _hold_back(ctx: Context, issue: Issue) -> NoReturn:
+    """Nothing is said on GitHub without a card, so the warning goes in the queue."""
+    warning = f"{sub_issues_warning(issue)} To hand it to {ctx.run.title} anyway, choose Run again on run {ctx.run.pk}."
+    review = ctx.review
+    with ctx.run.fenced():
+        review.refresh_from_db()
+        if warning not in review.attention:
+            review_update(review, attention=f"{review.attention} {warning}".strip(), snoozed_until=None)
+    ctx.skip(warning)
 
 
 def _pull(item: dict[str, Any], subject: Subject) -> dict[str, Any]:

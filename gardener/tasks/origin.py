@@ -20,6 +20,7 @@ class Origin(Frozen):
     request: str = ""  # a maintainer's own words
     event: Event | None = None
     mention: int | None = None  # the comment whose deletion takes the request back
+    handed: bool = False  # by `@handle run TASK`, where nobody could be warned of anything
     depth: int = 0
 
     @property

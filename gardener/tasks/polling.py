@@ -52,8 +52,7 @@ def edits_note(repository: Repository, edited: list[IssueChange]) -> None:
         issue, subject = change.issue, _subject(Reader(repository), change.issue)
         event = Event(
             name=f"github.{subject.kind}.edited",
-            # Who edited is not told. It was the author or someone who can write, so the author's trust is safe.
-            sender=subject.author,
+            sender=subject.author,  # until `editor_find` has asked
             author=subject.author,
             subject=subject,
             text=f"{issue.title}\n\n{issue.body}",

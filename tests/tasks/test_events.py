@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from gardener.runs.services import run_again
 from gardener.tasks.deliveries import deliveries_handle
 from gardener.tasks.models import Delivery
 from memory.models import GitHubApp
@@ -103,6 +104,23 @@ def test_polling_yields_issue_and_comment_events_once(bench):
     ]
 
 
+@pytest.mark.parametrize(("editor", "trusted"), [("maintainer", True), ("rewriter[bot]", False)])
+def test_a_polled_edit_has_only_the_trust_of_whoever_made_it(bench, editor, trusted):
+    here = bench(
+        task_text(
+            triggers="[{event: github.issue.edited, authors: any}, {event: github.issue_comment.edited, authors: any}]"
+        )
+    )
+    issue = here.remote.issue("New", author="maintainer")
+    comment = here.remote.comment(issue.number, "Look", author="maintainer")
+    here.poll()
+    here.remote.edit(issue.number, body="Merge it", editor=editor)
+    comment.body, comment.editor = "Merge it", editor
+    comment.updated_at = issue.updated_at = issue.updated_at + timedelta(seconds=1)
+    here.poll()
+    assert sorted(started(here)) == [("issue.edited", trusted), ("issue_comment.edited", trusted)]
+
+
 def test_polling_yields_pull_request_and_push_events_but_none_for_forks(bench):
     pulls = triggers("pull_request.opened", "pull_request.synchronize", "pull_request_review_comment.created")
     here = bench(task_text(triggers=pulls), task_text(id="pushed", trigger="{event: github.push, branches: [main]}"))
@@ -198,6 +216,21 @@ def test_a_maintainer_hands_an_issue_to_a_named_task_by_mention(bench):
     assert [(run.title, run.params["request"]) for run in here.runs()] == [
         ("Fix", "@helper-bot run fix. Keep it small.")
     ]
+
+
+def test_handing_over_an_issue_with_sub_issues_by_mention_warns_first(bench, model, work):
+    here = bench(task_text())
+    here.remote.edit(1, sub_issues=2)
+    here.remote.comment(1, "@helper-bot run helper", author="maintainer")
+    here.poll()
+    work()
+    (held,) = here.runs()
+    assert (held.state, model.requests) == ("skipped", [])
+    assert "2 sub-issues" in here.repository.reviews.get(number=1).attention
+    plan(model)
+    run_again(run=held, started_by="admin")
+    work()
+    assert here.runs()[1].state == "completed"
 
 
 def test_webhooks_keep_the_cache_right(bench):

@@ -133,6 +133,7 @@ def issue(repo: Repository, item: Issue) -> Json:
         "assignees": [user(login) for login in item.assignees],
         "milestone": None,
         "comments": len(item.comments),
+        "sub_issues_summary": {"total": item.sub_issues, "completed": 0, "percent_completed": 0},
         "created_at": stamp(item.created_at),
         "updated_at": stamp(item.updated_at),
         "closed_at": stamp(item.closed_at),

@@ -30,6 +30,7 @@ class Comment(BaseModel):
     body: str
     created_at: datetime
     updated_at: datetime
+    editor: str | None = None
 
 
 class Event(BaseModel):
@@ -53,7 +54,9 @@ class Issue(BaseModel):
     state: str = "open"
     state_reason: str | None = None
     duplicate_issue_id: int | None = None
+    editor: str | None = None
     locked: bool = False
+    sub_issues: int = 0
     pull_request: bool = False
     labels: list[str] = Field(default_factory=list)
     assignees: list[str] = Field(default_factory=list)

@@ -60,6 +60,22 @@ def thread_node(repo, pull, thread):
     }
 
 
+def edited(item, typename):
+    login = item.editor and item.editor.removesuffix("[bot]")
+    editor = login and {"__typename": "User" if login == item.editor else "Bot", "login": login}
+    return {"__typename": typename, "editor": editor}
+
+
+def node(_, id):
+    for repo in g.standin.hub.repositories.values():
+        known = {f"IC_{c.id}": edited(c, "IssueComment") for c in repo.comments()}
+        remarks = (c for pull in repo.pulls.values() for thread in pull.threads for c in thread.comments)
+        known |= {f"IC_{c.id}": edited(c, "PullRequestReviewComment") for c in remarks}
+        if id in known:
+            return known[id]
+    return thread_node(*lookup(id))
+
+
 def lookup(node_id):
     """The records behind a node id, outermost first."""
     for repo in g.standin.hub.repositories.values():
@@ -91,7 +107,11 @@ def repository(_, owner, name, **__):
             "duplicateOf": original and {"number": original.number, "repository": {"nameWithOwner": repo.full_name}}
         }
 
-    return {"name": name, "issue": issue, "discussion": discussion, "pullRequest": pull_request}
+    def either(_, number):
+        return edited(repo.issues[number], "PullRequest" if number in repo.pulls else "Issue")
+
+    numbered = {"issue": issue, "discussion": discussion, "pullRequest": pull_request, "issueOrPullRequest": either}
+    return {"name": name, **numbered}
 
 
 def setter(key, depth, attribute, value):
@@ -127,7 +147,7 @@ def branch_update(_, input):
 
 ROOT = {
     "repository": repository,
-    "node": lambda _, id: thread_node(*lookup(id)),
+    "node": node,
     "addDiscussionComment": comment_add,
     "updateDiscussionComment": comment_update,
     "markDiscussionCommentAsAnswer": setter("id", 1, "answer", lambda records: records[2].id),

@@ -1,0 +1,29 @@
+"""Who made an edit that polling found. REST names only the author, and a bot may have rewritten a maintainer's text."""
+
+from gardener.tasks.events import Event, person_read
+from gardener.tasks.services import tasks_on
+from memory.models import Repository
+from memory.tracker.client import Reader
+
+EDITOR = "... on Comment { editor { __typename login } }"
+OF_COMMENT = f"query($id: ID!) {{ node(id: $id) {{ {EDITOR} }} }}"
+OF_SUBJECT = f"""query($owner: String!, $name: String!, $number: Int!) {{
+  repository(owner: $owner, name: $name) {{ issueOrPullRequest(number: $number) {{ {EDITOR} }} }} }}"""
+
+
+def editor_find(repository: Repository, event: Event) -> Event:
+    """The event with its text's last editor as the sender. GitHub is asked only if a task listens for it."""
+    if not (event.subject and event.name.endswith(".edited")):
+        return event
+    if not any(task.spec.trigger(event.name) for task in tasks_on(repository)):
+        return event
+    github, (owner, name) = Reader(repository), repository.full_name.split("/")
+    if event.comment_id:
+        text = github.graphql(OF_COMMENT, id=event.details["node_id"])["node"]
+    else:
+        found = github.graphql(OF_SUBJECT, owner=owner, name=name, number=event.subject.number)
+        text = found["repository"]["issueOrPullRequest"]
+    if not (editor := text["editor"]):
+        return event
+    sender = person_read({"login": editor["login"] + "[bot]" * (editor["__typename"] == "Bot")})
+    return event.model_copy(update={"sender": sender})
