@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import memory.similar  # noqa: F401 (its numpy setting must reach benchmarks that import numpy first)
+
 RUST = "trackers/rust.jsonl.gz"
 # Each benchmark, with the data files that it takes.
 BENCHMARKS = {
