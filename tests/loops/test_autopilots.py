@@ -144,7 +144,8 @@ def test_a_schedule_fires_once_across_restarts(install, github):
     for _ in range(2):
         database.execute("DELETE FROM runs_chore")
         machine.start("worker")
-        looked = "SELECT 1 FROM runs_chore c, approvals_card WHERE c.name = 'schedules' AND c.lease_generation > 1"
+        looked = "SELECT 1 FROM runs_chore c, approvals_card WHERE c.name = 'schedules_fire' "
+        looked += "AND c.lease_generation > 1"
         eventually(lambda looked=looked: database.execute(looked).fetchall())
         machine.close()
     assert database.execute("SELECT count(*) FROM runs_run WHERE kind = 'autopilot'").fetchall() == [(1,)]
