@@ -174,7 +174,7 @@ def _give_up(card: Card, error: Exception) -> None:
     if not isinstance(error, GardenerError):
         logger.exception("Card %s met an unexpected error", card.pk)
     reason = str(error) if isinstance(error, GardenerError) else f"Unexpected {type(error).__name__}; see the log."
-    command = card.kind == "bash"
+    command = card.effect.command
     if not command and card.attempts.filter(outcome__in=IN_DOUBT).exists():
         _unconfirmed(card, reason)
         return
