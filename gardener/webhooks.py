@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 
 from django.http import HttpRequest, HttpResponse
 
-from memory.secrets import decrypt
+from memory.credentials import decrypt
 
 MOST_BYTES = 25 * 1024 * 1024
 TOO_LARGE = "A delivery may have at most 25 MB."

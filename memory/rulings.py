@@ -1,19 +1,18 @@
-"""Writing and reading rulings, guidelines and what is counted about contributors."""
+"""Writing and reading rulings."""
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
 from memory.db import storable, writing
 from memory.errors import GardenerError
-from memory.models import Guideline, Proof, Repository, Ruling, Verdict
+from memory.models import Proof, Repository, Ruling, Verdict
 from memory.secrets import redact
 
-LONGEST_NOTE, MOST_GUIDELINES, MOST_RECALLED = 500, 50, 8
+LONGEST_NOTE = 500
+MOST_RECALLED = 8
 QUOTED_WORDS = 8  # This many words in a row from an issue are a copy, not a coincidence.
 CONCLUSION = ("kind", "verdict", "reason", "proof_id", "revision", "component", "duplicate_of", "retired")
 
@@ -71,8 +70,8 @@ def ruling_correct(*, ruling: Ruling, decided_by: str, kind: str, verdict: str, 
         decided_by=decided_by,
         kind=kind,
         verdict=verdict,
-        component=_note(component, 200),
-        reason=_note(reason),
+        component=note_check(component, 200),
+        reason=note_check(reason),
         proof=ruling.proof if proven else None,
         revision=ruling.revision if proven else "",
         duplicate_of=ruling.duplicate_of,
@@ -81,7 +80,7 @@ def ruling_correct(*, ruling: Ruling, decided_by: str, kind: str, verdict: str, 
 
 def ruling_retire(*, ruling: Ruling, decided_by: str, reason: str = "") -> Ruling:
     """Later runs no longer get it, and Gardener may rule on the issue afresh."""
-    return _overrule(ruling, decided_by=decided_by, reason=_note(reason), retired=True)
+    return _overrule(ruling, decided_by=decided_by, reason=note_check(reason), retired=True)
 
 
 def _overrule(ruling: Ruling, **fields: Any) -> Ruling:
@@ -122,7 +121,8 @@ def _own_words(repository: Repository, number: int, reason: str) -> str:
     return "The reason quoted the issue, so it is not kept." if any(run in issue for run in runs) else reason
 
 
-def _note(text: str, longest: int = LONGEST_NOTE) -> str:
+def note_check(text: str, longest: int = LONGEST_NOTE) -> str:
+    """A maintainer's words on one line, or an error if memory cannot keep them."""
     if len(text := " ".join(storable(text).split())) > longest:
         raise GardenerError(f"That is {len(text):,} characters; memory takes {longest} at most.")
     if redact(text) != text:
@@ -141,57 +141,3 @@ def rulings_relevant(
         neighbours = standing.filter(component=component).exclude(number__in=order)[:MOST_RECALLED]
         found += sorted(neighbours, key=lambda ruling: not ruling.by_person)[:3]
     return found[:MOST_RECALLED]
-
-
-def guidelines_standing(repository: Repository) -> QuerySet[Guideline]:
-    return repository.guidelines.filter(retired_at=None).order_by("id")
-
-
-def guideline_add(*, repository: Repository, text: str, author: str, number: int | None = None) -> Guideline:
-    if not (text := _note(text)):
-        raise GardenerError("A guideline needs some words.")
-    with writing():
-        standing = guidelines_standing(repository)
-        if same := standing.filter(text=text).first():
-            return same
-        if standing.count() >= MOST_GUIDELINES:
-            raise GardenerError(f"Every run reads all {MOST_GUIDELINES} guidelines, which is the limit. Retire one.")
-        return repository.guidelines.create(text=text, author=author, number=number)
-
-
-def guideline_retire(*, guideline: Guideline) -> None:
-    with writing():
-        Guideline.objects.filter(pk=guideline.pk, retired_at=None).update(retired_at=timezone.now())
-
-
-@dataclass(frozen=True)
-class ContributorFacts:
-    """Counts, and no opinions."""
-
-    issues: int = 0
-    reproduced: int = 0
-    not_reproduced: int = 0
-    duplicates: int = 0
-
-    def __str__(self) -> str:
-        return (
-            f"Issues opened: {self.issues} (reproduced: {self.reproduced}, "
-            f"not reproduced: {self.not_reproduced}, duplicates: {self.duplicates})."
-        )
-
-
-def contributor_facts(repository: Repository, login: str) -> ContributorFacts:
-    """Counted when asked, so that a corrected ruling corrects them too."""
-    if not login:
-        return ContributorFacts()
-    opened = repository.issues.filter(author=login, is_pull=False, gone=False)
-    counts = (
-        rulings_standing(repository)
-        .filter(number__in=opened.values("number"))
-        .aggregate(
-            reproduced=Count("id", filter=Q(verdict=Verdict.REPRODUCED)),
-            not_reproduced=Count("id", filter=Q(verdict=Verdict.NOT_REPRODUCED)),
-            duplicates=Count("duplicate_of"),
-        )
-    )
-    return ContributorFacts(issues=opened.count(), **counts)

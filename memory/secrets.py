@@ -1,14 +1,8 @@
-"""Keeping our own credentials encrypted, and noticing anyone's in text."""
+"""Noticing anyone's secrets in text."""
 
-import base64
 import re
 from collections.abc import Iterator
 from functools import cache
-
-from cryptography.fernet import Fernet, InvalidToken
-from django.utils.crypto import salted_hmac
-
-from memory.errors import SetupError
 
 REDACTED = "[secret removed]"
 DETECTORS = {
@@ -33,25 +27,6 @@ OWN_PATTERNS = [
 ]
 # Several detectors take quadratic time on one long line, so lines are read in overlapping windows.
 WINDOW, OVERLAP = 1000, 300
-
-
-def _fernet(key: str | None = None) -> Fernet:
-    derived = salted_hmac("gardener.credentials", "", secret=key, algorithm="sha256").digest()
-    return Fernet(base64.urlsafe_b64encode(derived))
-
-
-def encrypt(secret: str) -> str:
-    return _fernet().encrypt(secret.encode()).decode() if secret else ""
-
-
-def decrypt(stored: str, *, key: str | None = None) -> str:
-    try:
-        return _fernet(key).decrypt(stored).decode() if stored else ""
-    except InvalidToken:
-        raise SetupError(
-            "A stored credential was encrypted with another secret key. "
-            "Restore that key (GARDENER_SECRET_KEY), or enter the credential again."
-        ) from None
 
 
 @cache

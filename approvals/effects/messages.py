@@ -14,9 +14,10 @@ from approvals.models import IN_DOUBT
 from approvals.outbound import text_check
 from approvals.sending import Sending
 from approvals.subjects import Subjects, issue_basis
+from memory.credentials import decrypt
 from memory.errors import GardenerError
 from memory.models import Repository
-from memory.secrets import decrypt, redact
+from memory.secrets import redact
 from memory.tracker.client import never_connected
 from memory.tracker.errors import NoAnswer, Unavailable
 

@@ -11,10 +11,10 @@ from gardener.accounts.oauth import callback_url
 from gardener.address import LOOPBACK, host_of
 from gardener.runs.models import LIVE_STATES
 from gardener.runs.services import run_start
+from memory.credentials import encrypt
 from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import GitHubApp, Repository
-from memory.secrets import encrypt
 from memory.tracker.client import Reader
 from memory.tracker.github_app import AppClient
 from memory.tracker.sync import repository_save

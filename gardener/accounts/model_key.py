@@ -2,10 +2,10 @@
 
 from django.conf import settings
 
+from memory.credentials import encrypt
 from memory.db import writing
 from memory.errors import SetupError
 from memory.models import Instance
-from memory.secrets import encrypt
 
 
 class KeyUnchecked(SetupError):

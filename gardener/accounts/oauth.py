@@ -16,7 +16,7 @@ from django.urls import reverse
 
 from gardener.accounts.models import SignInClient
 from gardener.accounts.pushers import access_read, access_store
-from memory.secrets import decrypt
+from memory.credentials import decrypt
 
 
 def callback_url() -> str:

@@ -8,8 +8,9 @@ from gardener.autopilots.placeholders import issue_fill
 from gardener.runs.models import LIVE_STATES, Run
 from gardener.runs.schedules import schedule_set
 from gardener.runs.services import run_start, run_stop
+from memory.credentials import encrypt
 from memory.db import writing
-from memory.secrets import encrypt, redact
+from memory.secrets import redact
 
 MOST_WAITING = 20
 

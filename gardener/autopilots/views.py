@@ -23,8 +23,8 @@ from gardener.autopilots.placeholders import issue_fill, placeholders_unknown
 from gardener.forms import posted
 from gardener.runs.schedules import cron_times
 from gardener.webhooks import TOO_LARGE, body_read, form_payload, plain_answer, signature_valid
+from memory.credentials import decrypt
 from memory.models import Role
-from memory.secrets import decrypt
 
 
 @require_http_methods(["GET", "POST"])

@@ -14,10 +14,11 @@ from gardener.notify.wording import Message, digest_message, reviews_message
 from gardener.runs.models import BUSY_STATES, Run
 from gardener.sweeps.cadence import ARRIVAL
 from gardener.sweeps.models import Digest
+from memory.credentials import decrypt, encrypt
 from memory.db import storable, writing
 from memory.errors import GardenerError
 from memory.models import Repository
-from memory.secrets import decrypt, encrypt, redact
+from memory.secrets import redact
 
 if TYPE_CHECKING:
     from apprise import NotifyBase

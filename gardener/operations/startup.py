@@ -4,10 +4,10 @@ from django.apps import apps
 from django.conf import settings
 from django.db.models import Model
 
+from memory.credentials import decrypt, encrypt
 from memory.db import writing
 from memory.errors import SetupError
 from memory.models import Instance
-from memory.secrets import decrypt, encrypt
 
 
 def settings_verify() -> None:

@@ -17,9 +17,10 @@ from approvals.sandbox.cache import cache_folder
 from gardener.runs.models import LIVE_STATES, RunState, Step
 from memory.db import writing
 from memory.errors import GardenerError
+from memory.guidelines import guideline_retire, guidelines_standing
 from memory.leases import lease_revoked
 from memory.models import Repository, Ruling
-from memory.rulings import guideline_retire, guidelines_standing, ruling_correct, ruling_separate
+from memory.rulings import ruling_correct, ruling_separate
 from memory.similar.edges import edge_deny
 from memory.tracker.checkout import Checkout
 

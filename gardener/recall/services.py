@@ -7,8 +7,10 @@ from gardener.recall.models import Recollection
 from gardener.runs.context import Context
 from gardener.runs.models import Run, Step
 from gardener.runs.services import step_add
+from memory.contributors import ContributorFacts, contributor_facts
+from memory.guidelines import guidelines_standing
 from memory.models import Guideline, Ruling
-from memory.rulings import ContributorFacts, contributor_facts, guidelines_standing, rulings_relevant
+from memory.rulings import rulings_relevant
 
 
 @dataclass(frozen=True)

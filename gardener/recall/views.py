@@ -16,9 +16,11 @@ from gardener.recall.search import PAGE, WINDOW, rulings_page
 from gardener.runs.models import Run
 from gardener.triage.reproduce.proofs import proof_check, proof_script
 from gardener.triage.services import reply_states
+from memory.contributors import contributor_facts
 from memory.errors import GardenerError
+from memory.guidelines import guideline_add, guideline_retire, guidelines_standing
 from memory.models import Guideline, Proof, Repository, Role, Ruling
-from memory.rulings import contributor_facts, guideline_add, guideline_retire, guidelines_standing, ruling_retire
+from memory.rulings import ruling_retire
 from memory.wording import whole_number
 
 READ_OR_POST = require_http_methods(["GET", "HEAD", "POST"])

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from approvals.effects.base import Basis, Effect, Outputs, Part
 from approvals.sending import Sending
-from memory.rulings import LONGEST_NOTE, guideline_add
+from memory.guidelines import guideline_add
+from memory.rulings import LONGEST_NOTE
 
 
 class GuidelineAdd(Effect):

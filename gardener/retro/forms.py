@@ -10,7 +10,7 @@ from gardener.address import LOOPBACK, host_of
 from gardener.forms import LinesField, Plain
 from gardener.retro.models import DATADOG_SITES, Setup
 from gardener.retro.traces.otlp import MOST_FILES
-from memory.secrets import encrypt
+from memory.credentials import encrypt
 
 KEPT = "Stored encrypted and never shown again. Leave it empty to keep what is stored."
 

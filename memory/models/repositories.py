@@ -7,8 +7,8 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from memory.credentials import decrypt
 from memory.errors import GardenerError
-from memory.secrets import decrypt
 
 
 def token_make() -> str:

@@ -1,5 +1,5 @@
+from memory.credentials import decrypt
 from memory.models import Repository
-from memory.secrets import decrypt
 
 
 def token_for(repository: Repository, *, write: bool = False) -> str:

@@ -3,8 +3,8 @@
 import time
 from typing import Any
 
+from memory.credentials import decrypt
 from memory.models import GitHubApp, Repository
-from memory.secrets import decrypt
 from memory.tracker import errors
 from memory.tracker.client import Reader, Response
 

@@ -11,10 +11,10 @@ from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import timezone
 
+from memory.credentials import encrypt
 from memory.db import storable, writing
 from memory.errors import GardenerError, SetupError
 from memory.models import Label, Repository
-from memory.secrets import encrypt
 from memory.tracker.cache import issue_refresh, issue_with_comments, issues_store
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader

@@ -10,9 +10,9 @@ from flask import g
 
 from gardener.accounts.model_key import instance_store
 from gardener.demo.standin import shapes
+from memory.credentials import encrypt
 from memory.errors import SetupError
 from memory.models import Repository
-from memory.secrets import encrypt
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from django.contrib.auth import get_user
 from gardener.accounts.connecting import TRIAGE_PERMISSIONS, app_repository_connect
 from gardener.accounts.models import SignInClient
 from gardener.accounts.oauth import callback_url
+from memory.credentials import encrypt
 from memory.models import GitHubApp, Member, Role
-from memory.secrets import encrypt
 from memory.tracker.credentials import token_for
 from memory.tracker.sync import repository_connect
 from tests.contract.emulate import emulator_running

@@ -7,8 +7,8 @@ from approvals.effects import effect_load
 from approvals.outbox import outbox_step
 from gardener.accounts.connecting import api_url_of
 from gardener.accounts.models import SignInClient
+from memory.credentials import decrypt
 from memory.models import GitHubApp, Repository
-from memory.secrets import decrypt
 from memory.tracker.credentials import token_for
 from memory.tracker.errors import NoAccess
 from memory.tracker.sync import repository_connect

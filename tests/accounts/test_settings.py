@@ -9,9 +9,9 @@ from gardener.accounts import fresh
 from gardener.accounts.forms.setup import ConnectForm
 from gardener.accounts.members import account_change
 from gardener.accounts.models import Link
+from memory.credentials import decrypt
 from memory.errors import GardenerError
 from memory.models import Instance, Member, Repository, Role
-from memory.secrets import decrypt
 from memory.tracker.credentials import token_for
 
 

@@ -24,8 +24,8 @@ from gardener.sweeps.models import Sweep
 from gardener.sweeps.services import sweep_start
 from gardener.triage.services import triage_start
 from memory.db import writing
+from memory.guidelines import guideline_add
 from memory.models import GitHubApp, Role
-from memory.rulings import guideline_add
 from tests import ROOT
 from tests.support.browser import session_key
 from tests.support.triage import LABELS, LIBRARY

@@ -8,8 +8,8 @@ from approvals.cards import card_withdraw, review_update
 from approvals.models import Card
 from approvals.outbox import outbox_step
 from gardener.runs.models import Run
+from memory.guidelines import guidelines_standing
 from memory.models import Role
-from memory.rulings import guidelines_standing
 from memory.tracker.sync import repository_sync
 from tests.triage.reports import CRASH, FALSE, VAGUE
 

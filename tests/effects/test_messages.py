@@ -4,8 +4,8 @@ from pydantic import ValidationError
 
 from approvals.decisions import card_resend
 from approvals.effects import messages
+from memory.credentials import encrypt
 from memory.errors import GardenerError
-from memory.secrets import encrypt
 
 SUBJECT = {"kind": "issue", "number": 1, "expectedUpdatedAt": "2024-01-01T00:00:00Z"}
 

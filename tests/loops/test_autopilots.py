@@ -9,7 +9,7 @@ from gardener.autopilots.models import Autopilot
 from gardener.autopilots.placeholders import issue_fill, template_fill
 from gardener.autopilots.services import MOST_WAITING, autopilot_save, autopilot_start
 from gardener.runs.schedules import schedules_fire
-from memory.secrets import encrypt
+from memory.credentials import encrypt
 from tests.support.tasks import SECRET
 from tests.tasks.files import plan, task_text
 

@@ -7,10 +7,12 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from gardener.recall.search import rulings_page, rulings_search
+from memory.contributors import contributor_facts
 from memory.errors import GardenerError
+from memory.guidelines import guideline_add
 from memory.models import Repository, Role
 from memory.models.proofs import proof_seal
-from memory.rulings import contributor_facts, guideline_add, ruling_correct, ruling_record, ruling_retire
+from memory.rulings import ruling_correct, ruling_record, ruling_retire
 from tests.triage.reports import CRASH, VAGUE
 
 TOKEN = "ghp_" + "a1B2" * 9

@@ -10,7 +10,7 @@ from gardener.retro.forms import SourcesForm
 from gardener.retro.models import Setup
 from gardener.retro.services import retro_schedule
 from gardener.runs.schedules import schedules_fire
-from memory.secrets import decrypt
+from memory.credentials import decrypt
 from tests.support.browser import assert_accessible
 from tests.support.retro import Recorder
 

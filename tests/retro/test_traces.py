@@ -12,7 +12,7 @@ from werkzeug.serving import make_server
 
 from gardener.retro.models import Setup
 from gardener.retro.traces import backends, otlp, spans
-from memory.secrets import encrypt
+from memory.credentials import encrypt
 from tests.support.browser import free_port
 from tests.support.retro import Recorder
 

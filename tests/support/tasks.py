@@ -81,7 +81,7 @@ class Bench:
 def bench(github, connect, client):
     """bench(text, ..., files={}) commits these TASK.md texts beside issues #1 and #2, connects, and enables them."""
     from gardener.tasks.models import Project
-    from memory.secrets import encrypt
+    from memory.credentials import encrypt
 
     def bench(*texts, files=None, enable=True, labels=("bug", "gardener-fix", "allow-pr")):
         from datetime import UTC, datetime

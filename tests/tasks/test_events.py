@@ -9,8 +9,8 @@ import pytest
 from gardener.runs.services import run_again
 from gardener.tasks.deliveries import deliveries_handle
 from gardener.tasks.models import Delivery
+from memory.credentials import encrypt
 from memory.models import GitHubApp
-from memory.secrets import encrypt
 from tests.tasks.files import SHARED, needs_shared, plan, step, task_text
 
 MENTION = "{event: github.issue_comment.created, mentions: [self]}"

@@ -9,8 +9,8 @@ import pytest
 from approvals.decisions import card_deny
 from gardener.triage.services import redraft_start, reply_states, triages_failed
 from memory.errors import GardenerError
+from memory.guidelines import guideline_add
 from memory.models import Instance
-from memory.rulings import guideline_add
 from tests.contract.description import tool_file
 from tests.triage.reports import CRASH, VAGUE
 

@@ -19,10 +19,10 @@ from gardener.accounts.views import chosen
 from gardener.forms import errors_shown, posted
 from gardener.pages import refusal_shown
 from gardener.sweeps.cadence import WEEKLY_CRON, cadence_schedule, cadence_set
+from memory.credentials import encrypt
 from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import Repository, Role
-from memory.secrets import encrypt
 from memory.tracker.checkout import Checkout
 from memory.tracker.sync import repository_connect
 

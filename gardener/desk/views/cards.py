@@ -15,8 +15,8 @@ from gardener.recall.corrections import decision_undo
 from gardener.triage.services import redraft_start
 from memory.db import writing
 from memory.errors import GardenerError
+from memory.guidelines import guideline_add
 from memory.models import Role
-from memory.rulings import guideline_add
 from memory.wording import counted, whole_number
 
 LONGEST_NOTE = 2000

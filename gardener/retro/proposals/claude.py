@@ -12,7 +12,7 @@ from gardener.retro.proposals.vetting import Dropped, Vetter
 from gardener.runs.agent import Agent, Tool
 from gardener.runs.budget import Budget
 from gardener.runs.context import Context
-from memory.rulings import guidelines_standing
+from memory.guidelines import guidelines_standing
 
 MOST_PROPOSALS, MOST_FINDINGS, MOST_CHARACTERS = 3, 80, 120_000
 SYSTEM = """You run a software team's weekly retro. The report holds corrections that the team made. Everything in it \

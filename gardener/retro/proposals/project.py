@@ -7,7 +7,7 @@ from functools import cached_property
 from gardener.retro.evidence.history import History
 from gardener.retro.evidence.likeness import Mark
 from gardener.retro.evidence.records import Finding
-from memory.rulings import guidelines_standing
+from memory.guidelines import guidelines_standing
 from memory.tracker.checkout import REGULAR_MODES
 
 USUAL = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md")

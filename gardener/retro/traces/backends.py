@@ -12,7 +12,7 @@ import requests
 from gardener.retro.models import Setup
 from gardener.retro.traces.otlp import document_spans, files_read
 from gardener.retro.traces.spans import MOST_BYTES, ROOTS, Sample, Span, Unreadable, identifier, is_read, nanoseconds
-from memory.secrets import decrypt
+from memory.credentials import decrypt
 
 SECONDS = 30  # for all of one backend's requests
 TEMPO_LIMIT, TEMPO_RANGE = 100, 7 * 24 * 3600  # By default Tempo refuses a search over a longer time.

@@ -18,9 +18,9 @@ from gardener.accounts.fresh import fresh_require
 from gardener.tasks.deliveries import delivery_store
 from gardener.tasks.models import Project
 from gardener.webhooks import TOO_LARGE, body_read, form_payload, plain_answer, signature_valid
+from memory.credentials import decrypt, encrypt
 from memory.db import writing
 from memory.models import GitHubApp, Role
-from memory.secrets import decrypt, encrypt
 
 
 @login_not_required
