@@ -3,7 +3,7 @@
 import json
 
 from approvals.models import Card, CardState
-from gardener.loops.models import Visit
+from gardener.loops.models import Exit, Visit
 from gardener.recall.services import memory_recall
 from gardener.tasks.brief import sections_join
 from gardener.tasks.job import Job
@@ -41,7 +41,7 @@ def visit_brief(job: Job, visit: Visit) -> str:
         "Its request": job.spec.instructions,
         f"The request of the maintainer {job.origin.author}": job.origin.request,
         "Its last report on this repository (a model's words, untrusted)": _earlier(visit),
-        "Its latest cards here (untrusted)": _cards(visit),
+        "Its latest cards here (untrusted)": cards_listed(visit),
         "Rulings and guidelines": str(memory_recall(job.ctx)),
     }
     return sections_join(sections)
@@ -60,14 +60,14 @@ def _place(job: Job, visit: Visit) -> str:
 
 
 def _earlier(visit: Visit) -> str:
-    ours = visit.repository.visits.filter(lap__round__task=visit.lap.round.task_id)
-    if (earlier := ours.exclude(report="").select_related("run").last()) is None:
+    written = visit.earlier.exclude(report="").exclude(exit=Exit.NO_WORK)
+    if (earlier := written.select_related("run").last()) is None:
         return ""
     facts = {"at": f"{earlier.run.created_at:%Y-%m-%d %H:%M}", "report": earlier.report[:MOST_EARLIER]}
     return json.dumps(facts, ensure_ascii=False)
 
 
-def _cards(visit: Visit) -> str:
+def cards_listed(visit: Visit) -> str:
     cards = Card.objects.filter(
         repository=visit.repository_id,
         proposal__run__visit__lap__round__task=visit.lap.round.task_id,

@@ -3,14 +3,13 @@
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from gardener.accounts.access import has_role
 from gardener.loops.budget import lap_spent
 from gardener.loops.models import Exit, Lap, Round, Visit, loop_of
-from gardener.loops.services import loop_remaining, loop_repositories
+from gardener.loops.services import loop_remaining, role_everywhere
 from gardener.runs.budget import midnight
 from gardener.runs.claude import ModelUnavailable, client_get
 from gardener.runs.context import Context
-from gardener.runs.models import LIVE_STATES, RunState
+from gardener.runs.models import LIVE_STATES, Run, RunState
 from gardener.tasks.models import Task
 from gardener.tasks.origin import Origin
 from gardener.tasks.services import task_require_on
@@ -34,7 +33,7 @@ def lap_run(ctx: Context) -> str:
         ctx.wait_for_children()
         ending = _checkpoint(ctx, lap, visit) if (visit := lap.visits.last()) else ""
         repository = loop_remaining(task).first()
-        if repository is None or (ending := ending or _obstacle(lap)):
+        if repository is None or (ending := ending or lap_spent(lap) or _barred(ctx.run)):
             break
         _visit_start(ctx, lap, repository)
     if repository is None:
@@ -52,7 +51,7 @@ def _admit(ctx: Context, task: Task) -> Lap:
 
 
 def _limits_check(ctx: Context, task: Task) -> None:
-    if reason := _off(task):
+    if reason := _barred(ctx.run):
         ctx.skip(reason)
     laps = Lap.objects.filter(round__task=task)
     if earlier := laps.filter(run__state__in=LIVE_STATES).first():
@@ -64,32 +63,29 @@ def _limits_check(ctx: Context, task: Task) -> None:
         ctx.skip(f"The loop has had its {counted(most, 'run')} for today (UTC).")
 
 
-def _off(task: Task) -> str:
+def _barred(run: Run) -> str:
+    """Why the run may not go on, if so. It is asked before each visit, since roles and files change."""
+    task = Task.objects.get(pk=run.params["task"])
     try:
         task_require_on(task)
     except GardenerError as error:
         return str(error)
-    return "" if task.spec.loop else f"{task.key} is no longer a loop."
-
-
-def _obstacle(lap: Lap) -> str:
-    return lap_spent(lap) or _off(Task.objects.get(rounds=lap.round_id))
+    if not task.spec.loop:
+        return f"{task.key} is no longer a loop."
+    # The operator has no account, and every role.
+    starter = User.objects.filter(username=run.started_by).first() if run.params.get("asked") else None
+    if starter and not role_everywhere(starter, task, Role.APPROVER):
+        return "Running a loop by hand takes an approver of every repository that it visits."
+    return ""
 
 
 def _visit_start(ctx: Context, lap: Lap, repository: Repository) -> None:
     origin = Origin.model_validate(ctx.params)
-    request = origin.request if _may_ask(ctx.run.started_by, repository) else ""
     # Starting a loop is not asking for what was denied; saying what is wanted is.
-    params = origin.model_copy(update={"request": request, "asked": bool(request)}).params
+    params = origin.model_copy(update={"asked": bool(origin.request)}).params
     with ctx.run.fenced():
         run = ctx.start(str(repository.pk), repository=repository, kind="visit", title=ctx.run.title, params=params)
         lap.visits.create(repository=repository, run=run)
-
-
-def _may_ask(started_by: str, repository: Repository) -> bool:
-    """Running a loop takes a role only in the repository that holds it. The operator, who has no account, has all."""
-    user = User.objects.filter(username=started_by).first()
-    return user is None or has_role(user, repository, Role.APPROVER)
 
 
 def _checkpoint(ctx: Context, lap: Lap, visit: Visit) -> str:
@@ -97,8 +93,8 @@ def _checkpoint(ctx: Context, lap: Lap, visit: Visit) -> str:
     if visit.exit == Exit.NO_MODEL:
         raise ModelUnavailable(f"{visit.run.summary} The next run goes on from here.")
     if visit.exit == Exit.BUDGET:
-        return _obstacle(lap) or "The run used its budget."
-    if visit.run.state == RunState.SKIPPED and (reason := _off(Task.objects.get(rounds=lap.round_id))):
+        return lap_spent(lap) or "The run used its budget."
+    if visit.run.state == RunState.SKIPPED and (reason := _barred(ctx.run)):
         return reason
     if not visit.done:
         visit.store(ctx.run, done=True, **({"exit": Exit.ERROR} if visit.run.state == RunState.FAILED else {}))
@@ -108,15 +104,17 @@ def _checkpoint(ctx: Context, lap: Lap, visit: Visit) -> str:
 def _summary(lap: Lap, task: Task, ending: str) -> str:
     """Every member of the loop's own repository can read it, so of the others it has only counts."""
     visits = list(lap.visits.select_related("run"))
-    count, failed = sum(visit.done for visit in visits), sum(visit.run.state == RunState.FAILED for visit in visits)
+    failed = sum(visit.run.state == RunState.FAILED for visit in visits)
+    unchanged = sum(visit.exit == Exit.NO_WORK for visit in visits)
     left = loop_remaining(task).count() if Round.objects.filter(pk=lap.round_id, open=True).exists() else 0
+    visited = counted(sum(visit.done for visit in visits), "repository", "repositories")
     sentences = [
-        f"Visited {counted(count, 'repository', 'repositories')}{f', and failed in {failed}' if failed else ''}.",
+        f"Visited {visited}, and failed in {failed}." if failed else f"Visited {visited}.",
+        f"Nothing had changed in {unchanged}." if unchanged else "",
         ending,
-        left and f"The next run goes on with the {left} left.",
+        f"The next run goes on with the {left} left." if left else "",
     ]
-    link = f"[Read the report]({settings.SITE_URL}{lap.get_absolute_url()})"
-    alone = visits and [each.pk for each in loop_repositories(task)] == [task.repository_id] == [
-        visits[0].repository_id
-    ]
-    return "\n\n".join([" ".join(map(str, filter(None, sentences))), link, *([visits[0].run.summary] if alone else [])])
+    paragraphs = [" ".join(filter(None, sentences)), f"[Read the report]({settings.SITE_URL}{lap.get_absolute_url()})"]
+    if [visit.repository_id for visit in visits] == [task.repository_id]:
+        paragraphs.append(visits[0].run.summary)
+    return "\n\n".join(paragraphs)

@@ -47,6 +47,10 @@ class Lap(models.Model):
         return reverse("loops:report", args=[self.run_id])
 
     @property
+    def by_hand(self) -> bool:
+        return bool(self.run.params.get("asked"))
+
+    @property
     def spec(self) -> "Spec":
         return Task(compiled=self.compiled).spec
 
@@ -55,6 +59,7 @@ class Exit(models.TextChoices):
     """How a visit ended, in the words of `exit_conditions`."""
 
     GOAL = "goal_met"
+    NO_WORK = "no_work_found"
     BUDGET = "budget_exhausted"
     ITERATIONS = "max_iterations"
     ESCALATION = "human_escalation"
@@ -79,6 +84,11 @@ class Visit(models.Model):
     @property
     def loop(self) -> "Loop":
         return loop_of(self.run.task_run.spec)
+
+    @property
+    def earlier(self) -> models.QuerySet["Visit"]:
+        """The loop's other visits to this repository."""
+        return self.repository.visits.filter(lap__round__task=self.lap.round.task_id, pk__lt=self.pk)
 
     def store(self, run: Run, **changes: object) -> None:
         """Under the lease of `run`, which is this visit's or its lap's."""

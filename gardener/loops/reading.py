@@ -1,4 +1,4 @@
-"""Read-only tools for what published loops get from `git` and `gh run view --log`."""
+"""Read-only tools for what published loops get from `gh` and `git`."""
 
 import re
 from functools import partial
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from gardener.runs.agent import Tool
 from gardener.runs.context import Context
+from gardener.tasks.tools.api import api_tool
 from memory.errors import GardenerError
 from memory.tracker.errors import Moved
 
@@ -75,8 +76,10 @@ def _download(address: str) -> str:
         raise GardenerError("The log could not be fetched. Read the check run's annotations instead.") from None
 
 
-def history_tools(ctx: Context) -> list[Tool[Any]]:
+def github_tools(ctx: Context) -> list[Tool[Any]]:
+    """Those whose answers can change while the default branch stays as it is."""
     return [
+        api_tool(ctx.github),
         Tool("git_history", "List tags, commits or branches, with dates.", History, partial(history_read, ctx)),
         Tool("job_log", "Read the end of a GitHub Actions job's log.", JobLog, partial(log_read, ctx)),
     ]

@@ -13,14 +13,13 @@ from approvals.effects.base import SHOWN, Basis, Effect, binding
 from approvals.models import Card, CardState
 from approvals.subjects import Subjects
 from gardener.loops.models import Receipt, Visit
-from gardener.loops.reading import history_tools
+from gardener.loops.reading import github_tools
 from gardener.runs.agent import Agent, Tool
 from gardener.runs.context import Context
 from gardener.runs.models import RunState
 from gardener.runs.services import run_start
 from gardener.runs.tools import checkout_tools
 from gardener.tasks.tiers import ACTIONS, RECEIPTED
-from gardener.tasks.tools.api import api_tool
 from memory.db import hash_of, storable
 from memory.errors import GardenerError
 from memory.tracker.checkout import Checkout
@@ -50,8 +49,7 @@ def receipt_get(ctx: Context, visit: Visit, effect: Effect) -> Receipt:
     if receipt := _standing(key):
         return receipt
     tools = [
-        api_tool(ctx.github),
-        *history_tools(ctx),
+        *github_tools(ctx),
         *checkout_tools(ctx.checkout, ctx.checkout.head()),
         Tool("give_verdict", "Agree or refuse.", Verdict, final=True),
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from django.db.models import QuerySet
 
 from approvals.models import Card
-from gardener.loops.models import Lap, Visit
+from gardener.loops.models import Exit, Lap, Visit
 from memory.models import Repository
 
 
@@ -19,6 +19,8 @@ class Entry:
         visit = self.visit
         if visit.run.live:
             return "Waiting for a decision on a script." if visit.run.state == "waiting" else "In progress."
+        if visit.exit == Exit.NO_WORK:
+            return f"_{visit.run.summary}_\n\n{visit.report}"
         return visit.report or ("" if visit.remarks else visit.run.summary)
 
 

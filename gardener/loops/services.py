@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from django.db.models import QuerySet
 
+from gardener.accounts.access import Visitor, repositories_for
 from gardener.loops.models import Reach, Visit
 from gardener.runs.models import LIVE_STATES, Run
 from gardener.runs.services import run_stop
@@ -14,13 +15,19 @@ from gardener.tasks.models import Task
 from gardener.tasks.spec import Spec
 from memory.db import jsonable, writing
 from memory.errors import GardenerError
-from memory.models import Repository
+from memory.models import Repository, Role
 
 
 def loop_repositories(task: Task) -> QuerySet[Repository]:
     reach = Reach.objects.filter(task=task).first()
     chosen = reach.repositories.all() if reach else Repository.objects.filter(pk=task.repository_id)
     return chosen.order_by("full_name")
+
+
+def role_everywhere(user: Visitor, task: Task, role: Role) -> bool:
+    """Whether the user has this role in the repository that holds a task, and in each that it visits."""
+    theirs = repositories_for(user, role)
+    return theirs.filter(pk=task.repository_id).exists() and not loop_repositories(task).exclude(pk__in=theirs).exists()
 
 
 def loop_remaining(task: Task) -> QuerySet[Repository]:

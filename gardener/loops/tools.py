@@ -14,7 +14,8 @@ from approvals.subjects import Subjects, issue_basis
 from gardener.loops.budget import VisitBudget
 from gardener.loops.models import Escalation
 from gardener.loops.plan import LoopPlan
-from gardener.loops.reading import history_tools
+from gardener.loops.reading import github_tools
+from gardener.loops.unchanged import recorded
 from gardener.runs.agent import Tool
 from gardener.tasks.job import Job
 from gardener.tasks.running import tools_for
@@ -74,7 +75,8 @@ def visit_tools(plan: LoopPlan, budget: VisitBudget) -> list[Tool[Any]]:
         return tool.use(given, call) + HURRY * (not tool.final and budget.nearly_spent(ctx.run, ctx.seconds))
 
     calling = Tool("escalate", "Call a maintainer, in private.", Escalate, partial(escalate, plan))
-    tools = [*tools_for(job), *history_tools(ctx), calling, *plan_tools(plan)]
+    reading = [recorded(ctx, tool) for tool in github_tools(ctx)]
+    tools = {tool.name: tool for tool in [*tools_for(job), *reading, calling, *plan_tools(plan)]}.values()
     # No single answer may take more than about a quarter of the run's tokens.
     most = max(4000, plan.visit.loop.tokens)
     return [replace(tool, use=partial(use, tool), most_characters=min(tool.most_characters, most)) for tool in tools]

@@ -5,13 +5,14 @@ from gardener.loops.budget import VisitBudget, lap_spent
 from gardener.loops.models import Exit, Visit
 from gardener.loops.plan import LoopPlan
 from gardener.loops.tools import visit_tools
+from gardener.loops.unchanged import visit_standing
 from gardener.runs.agent import Agent
 from gardener.runs.budget import OverBudget
 from gardener.runs.claude import ModelUnavailable
 from gardener.runs.context import Context
-from gardener.runs.models import Run, RunState, Step
+from gardener.runs.models import RunState, Step
 from gardener.tasks.brief import rules_for
-from gardener.tasks.job import job_open
+from gardener.tasks.job import Job, job_open
 from gardener.tasks.running import MOST_TURN_TOKENS, model_for
 
 CONVERSATION = "loop"
@@ -20,23 +21,21 @@ CONVERSATION = "loop"
 def visit_run(ctx: Context) -> str:
     if (visit := Visit.objects.filter(run=ctx.run).first()) is None:
         ctx.skip("A visit is part of a loop's run. Run the loop again instead.")
-    if not ctx.run.turns and (earlier := _still_waiting(visit)):
-        ctx.skip(f"Run {earlier.pk} of this loop is still waiting for a decision on its script.")
+    if not ctx.run.turns and (waiting := visit.earlier.filter(run__state=RunState.WAITING).first()):
+        ctx.skip(f"Run {waiting.run_id} of this loop is still waiting for a decision on its script.")
     try:
-        return _work(ctx, visit)
+        job = job_open(ctx)
+        if not ctx.run.turns and (standing := visit_standing(job, visit)):
+            visit.store(ctx.run, report=standing.report, exit=Exit.NO_WORK, done=True)
+            return f"Nothing that it reads has changed since run {standing.run_id}, so the model was not called."
+        return _work(job, visit)
     except ModelUnavailable:
         visit.store(ctx.run, exit=Exit.NO_MODEL)
         raise
 
 
-def _still_waiting(visit: Visit) -> Run | None:
-    ours = visit.repository.runs.filter(visit__lap__round__task=visit.lap.round.task_id)
-    return ours.filter(state=RunState.WAITING).first()
-
-
-def _work(ctx: Context, visit: Visit) -> str:
-    job = job_open(ctx)
-    limits, plan = job.spec.limits, LoopPlan(job, visit)
+def _work(job: Job, visit: Visit) -> str:
+    ctx, limits, plan = job.ctx, job.spec.limits, LoopPlan(job, visit)
     ctx.budget = budget = VisitBudget(
         lap=visit.lap,
         turns=limits.turns,

@@ -40,7 +40,8 @@ def _loop_meanings(loop: Loop) -> dict[str, str]:
     meanings["max_tokens"] = f"Use up to {loop.tokens:,} tokens in a run."
     meanings["max_runs_per_day"] = f"Have up to {counted(loop.runs_per_day, 'run')} a day."
     meanings["cadence"] = f"Start by itself every {loop.cadence}."
-    held = {power.partition(" ")[0] for power in loop.powers}
+    meanings["request"] = "Follow its goal, request and denials as they now read, with the verifier that it names."
+    held = {"request", *(power.partition(" ")[0] for power in loop.powers)}
     return {name: meaning for name, meaning in meanings.items() if name in held}
 
 

@@ -6,8 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from gardener.tasks.tiers import UNMERGED
+from gardener.tasks.tiers import UNMERGED, denials_unchecked
 from gardener.tasks.vocabulary import MANUAL, SCHEDULE, event_subjects
+from memory.db import hash_of
 
 WINDOWS = {"minute": 60, "hour": 3600, "day": 86_400, "week": 7 * 86_400, "month": 30 * 86_400}
 MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10_080}
@@ -86,7 +87,13 @@ class Loop(Frozen):
         powers = {*self.actions, *([UNMERGED] if self.deletes_unmerged else [])}
         powers |= {f"max_tokens {self.tokens}", f"max_runs_per_day {self.runs_per_day}"}
         powers |= {f"cadence {self.cadence}"} if self.cadence else set()
+        powers |= {"L3"} if self.tier == "L3" else set()
         return powers | ({"no-attribution"} if self.actions and not self.attribution else set())
+
+    def request_power(self, request: str) -> str:
+        """A loop takes its words into other repositories, so an admin agrees to them too, however they are wrapped."""
+        words = [self.goal.split(), request.split(), sorted(denials_unchecked(self.deny)), self.verifier]
+        return f"request {hash_of(words)}"
 
 
 class Spec(Frozen):
@@ -133,7 +140,7 @@ class Spec(Frozen):
         if self.effects and not self.confined:
             powers.add("effect-scope: repository")
         if self.loop:
-            powers |= self.loop.powers | ({"L3"} if self.loop.tier == "L3" else set())
+            powers |= self.loop.powers | {self.loop.request_power(self.instructions)}
         return powers
 
     def powers_beyond(self, agreed: Collection[str]) -> set[str]:

@@ -1,8 +1,10 @@
 """What stands between a loop's model and a card, and between that card and GitHub."""
 
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from approvals.decisions import card_deny
@@ -176,21 +178,31 @@ def test_a_file_that_asks_for_more_stops_until_an_admin_agrees(looping):
     assert (here.task().new_powers, here.repository.schedules.count()) == (["delete_unmerged_branch"], 0)
 
 
-@pytest.mark.parametrize(
-    ("keys", "new"),
-    [
-        ({"cadence": "5m"}, ["cadence 5m"]),
-        ({"budget": {"max_tokens": 500_001, "max_runs_per_day": 97}}, ["max_runs_per_day 97", "max_tokens 500001"]),
+def test_a_file_asks_again_if_it_can_cost_more_or_has_other_words(looping):
+    here = looping(deny=["major-version-bump"])
+    for keys, new in [
+        ({"cadence": "5m"}, ["cadence"]),
+        ({"budget": {"max_tokens": 500_001, "max_runs_per_day": 97}}, ["max_runs_per_day", "max_tokens"]),
         ({"cadence": "1h", "budget": {"max_tokens": 9000}}, []),
-        ({"cadence": None}, []),
-    ],
-)
-def test_only_a_file_that_can_cost_more_asks_again(looping, keys, new):
+        ({"cadence": None, "description": "Helps."}, []),
+        ({"request": "Look\n  around.", "deny": ["merge", "major_version_bump"]}, []),
+        ({"request": "Look elsewhere."}, ["request"]),
+        ({"goal": "Hinder."}, ["request"]),
+        ({"deny": []}, ["request"]),
+        ({"verifier": "lenient"}, ["request"]),
+    ]:
+        here.remote.commit({"loops/helper/loop.yaml": loop_text(**{"deny": ["major-version-bump"]} | keys)})
+        here.poll()
+        assert here.task().state == ("widened" if new else "on")
+        assert sorted(power.name for power in powers_described(here.task()) if power.new) == new
+
+
+def test_a_loop_that_was_enabled_before_requests_were_agreed_to_stays_on(looping):
     here = looping()
-    here.remote.commit({"loops/helper/loop.yaml": loop_text(**keys)})
-    here.poll()
-    assert (here.task().new_powers, here.task().state) == (new, "widened" if new else "on")
-    assert sorted(power.name for power in powers_described(here.task()) if power.new) == [n.split()[0] for n in new]
+    here.repository.tasks.update(agreed=[power for power in here.loop.spec.powers if "request " not in power])
+    assert here.task().state == "widened"
+    import_module("gardener.loops.migrations.0002_unchanged_and_requests").requests_agree(apps, None)
+    assert here.task().state == "on"
 
 
 def test_a_task_does_not_inherit_what_was_agreed_for_a_loop(looping):

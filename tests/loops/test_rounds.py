@@ -160,20 +160,29 @@ def test_a_member_sees_only_their_repositories(many, client):
     assert here.task().state == "off"
 
 
-@pytest.mark.parametrize("again", [False, True])
-def test_a_request_counts_only_where_its_sender_may_approve(many, client, work, again):
-    here, member = many(3), User.objects.create_user("member")
-    for repository, role in zip([here.repository, *here.others[:2]], [Role.APPROVER] * 2 + [Role.VIEWER], strict=True):
+def test_running_by_hand_takes_an_approver_of_every_repository(many, client, work):
+    here, member = many(2), User.objects.create_user("member")
+    for repository, role in zip([here.repository, *here.others], [Role.APPROVER] * 2 + [Role.VIEWER], strict=True):
         repository.members.create(user=member, role=role)
     client.force_login(member)
-    if again:
-        client.post(reverse("desk:again", args=[here.go(request="Ask once more.").pk]))
-    else:
-        client.post(here.loop.get_absolute_url(), {"request": "Ask once more."})
-    work()
-    visits = here.loop.runs.get(started_by="member").children.order_by("id")
-    told = [(run.params["asked"], "Ask once more." in run.steps.get(kind="prompt").text) for run in visits]
-    assert told == [(True, True), (False, False), (False, False)]
+    page, first = here.loop.get_absolute_url(), here.go()
+
+    def start(address):
+        client.post(address, {"request": "Ask once more."})
+        work()
+        return here.loop.runs.first()
+
+    assert "Run by hand" not in client.get(page).text
+    for run in map(start, [page, reverse("desk:again", args=[first.pk])]):
+        assert (run.started_by, run.state, run.children.count()) == ("member", "skipped", 0)
+        assert "an approver of every repository" in run.summary
+
+    roles = here.others[1].members
+    roles.update(role=Role.APPROVER)
+    assert "Run by hand" in client.get(page).text
+    here.at = {"acme/r01": lambda: roles.update(role=Role.VIEWER) and None}  # The role goes during the first visit.
+    visit = start(page).children.get()
+    assert visit.params["asked"] and "Ask once more." in visit.steps.get(kind="prompt").text
 
 
 @pytest.mark.parametrize(("role", "state"), [(Role.VIEWER, "queued"), (Role.APPROVER, "stopped")])

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, repository_or_404, user_of
 from gardener.forms import errors_shown, posted
-from gardener.loops.services import loop_repositories
+from gardener.loops.services import role_everywhere
 from gardener.pages import page_of, refusal_shown
 from gardener.runs.claude import model_configured
 from gardener.runs.schedules import cron_times
@@ -64,7 +64,7 @@ def task_page(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "task": task,
         "form": form if starting or task.state == TaskState.ON else None,
-        "may_run": has_role(request.user, task.repository, Role.APPROVER),
+        "may_run": role_everywhere(request.user, task, Role.APPROVER),
         "may_enable": has_role(request.user, task.repository, Role.ADMIN),
         "page": page_of(request, task.runs.defer("memo", "params").prefetch_related("lap"), 20),
         "model_configured": model_configured(),
@@ -92,7 +92,7 @@ def task_switch(request: HttpRequest, pk: int) -> HttpResponse:
             task_disable(task=task, by=by)
         elif task.workflow and "despite_workflow" not in request.POST:
             raise GardenerError(f"{task.workflow} still exists. Delete it, or confirm that both may run.")
-        elif loop_repositories(task).exclude(pk__in=repositories_for(request.user, Role.ADMIN)).exists():
+        elif not role_everywhere(request.user, task, Role.ADMIN):
             raise GardenerError("Enabling a loop takes an admin of every repository that it visits.")
         else:
             task_enable(task=task, powers=request.POST.getlist("power"), by=by, l3_confirmed="l3" in request.POST)
