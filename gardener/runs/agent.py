@@ -116,7 +116,6 @@ class Agent:
         ctx.budget.allow_turn(run, ctx.seconds)
         request = {
             "model": steps[0].data["model"],
-            "max_tokens": min(self.max_tokens, ctx.budget.output_tokens - run.output_tokens),
             # One cache point after the part that all runs share, and one that follows the conversation.
             "system": [{"type": "text", "text": steps[0].data["system"], "cache_control": CACHED}],
             "cache_control": CACHED,
@@ -124,7 +123,11 @@ class Agent:
             "tools": [tool.schema() for tool in self.tools],
             "output_config": self.effort and {"effort": self.effort},
         }
-        message = jsonable(claude.message_create({k: v for k, v in request.items() if v}, ctx.cancelled))
+        request = {name: value for name, value in request.items() if value}
+        if len(json.dumps(request)) > ctx.budget.request_tokens:  # A token is at least a byte.
+            ctx.budget.allow_request(claude.tokens_count(request))
+        request["max_tokens"] = min(self.max_tokens, ctx.budget.output_tokens - run.output_tokens)
+        message = jsonable(claude.message_create(request, ctx.cancelled))
         usage, cost = message["usage"], claude.price(request["model"], message["usage"])
         with run.fenced(
             turns=run.turns + 1,

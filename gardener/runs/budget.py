@@ -15,6 +15,10 @@ class OverBudget(GardenerError):
     pass
 
 
+class OutOfMoney(OverBudget):
+    """The operator's limit, not the job's own: the same work could go on with more."""
+
+
 @dataclass(frozen=True)
 class Budget:
     turns: int = 16
@@ -31,17 +35,20 @@ class Budget:
             (run.input_tokens + run.output_tokens, self.tokens, "tokens"),
             (run.output_tokens, self.output_tokens, "output tokens"),
             (seconds, self.seconds, "seconds"),
-            (run.cost or 0, self.dollars, "US dollars (GARDENER_RUN_BUDGET)"),
         ]:
             if used >= limit:
                 raise OverBudget(f"The run used its budget of {limit:,g} {unit}.")
+        if (run.cost or 0) >= self.dollars:
+            raise OutOfMoney(f"The run used its budget of ${self.dollars:,.2f} (GARDENER_RUN_BUDGET).")
         if reason := day_spent():
-            raise OverBudget(reason)
+            raise OutOfMoney(reason)
+
+    def allow_request(self, tokens: int) -> None:
+        if tokens > self.request_tokens:
+            raise OverBudget(f"A request has {tokens:,} tokens, over the budget of {self.request_tokens:,}.")
 
     def allow_answer(self, run: Run, *, request_tokens: int, cut_off: bool) -> None:
-        """Only the model's answer says how large the request was."""
-        if request_tokens > self.request_tokens:
-            raise OverBudget(f"A request took {request_tokens:,} tokens, over the budget of {self.request_tokens:,}.")
+        self.allow_request(request_tokens)  # for an endpoint that could not count it beforehand
         if run.output_tokens > self.output_tokens or (cut_off and run.output_tokens == self.output_tokens):
             raise OverBudget(f"The run used its budget of {self.output_tokens:,} output tokens.")
 

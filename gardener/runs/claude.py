@@ -58,6 +58,16 @@ def message_create(request: dict[str, Any], cancelled: threading.Event) -> dict[
     raise ModelUnavailable(f"The model's answer broke off {STREAM_TRIES} times. It may be overloaded.")
 
 
+def tokens_count(request: dict[str, Any]) -> int:
+    """A request's size before it is sent, which costs nothing. It is 0 where the endpoint cannot say."""
+    import anthropic
+
+    try:
+        return client_get().messages.count_tokens(**request).input_tokens
+    except anthropic.APIError:
+        return 0
+
+
 def _stream(request: dict[str, Any], cancelled: threading.Event) -> dict[str, Any] | None:
     began = False
     with client_get().messages.stream(**request) as stream:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
 
+from django.conf import settings
 from django.utils import timezone
 
 from approvals.cards import review_update
@@ -70,6 +71,7 @@ def job_open(ctx: Context) -> Job:
         request_tokens=limits.input_tokens,
         output_tokens=limits.output_tokens,
         seconds=limits.seconds,
+        dollars=ctx.run.memo.get("dollars", settings.RUN_BUDGET_USD),
     )
     about = ctx.run.memo["about"]
     return Job(ctx, origin, record, about["subject"] and Subject.model_validate(about["subject"]), about["pull"])
@@ -128,14 +130,18 @@ def _about(ctx: Context, origin: Origin) -> dict[str, Any]:
 
 
 def _hold_back(ctx: Context, issue: Issue) -> NoReturn:
-    """Nothing is said on GitHub without a card, so the warning goes in the queue."""
     warning = f"{sub_issues_warning(issue)} To hand it to {ctx.run.title} anyway, choose Run again on run {ctx.run.pk}."
+    attention_ask(ctx, warning)
+    ctx.skip(warning)
+
+
+def attention_ask(ctx: Context, words: str) -> None:
+    """Nothing is said on GitHub without a card, so what a maintainer should know goes in the queue."""
     review = ctx.review
     with ctx.run.fenced():
         review.refresh_from_db()
-        if warning not in review.attention:
-            review_update(review, attention=f"{review.attention} {warning}".strip(), snoozed_until=None)
-    ctx.skip(warning)
+        if words not in review.attention:
+            review_update(review, attention=f"{review.attention} {words}".strip(), snoozed_until=None)
 
 
 def _pull(item: dict[str, Any], subject: Subject) -> dict[str, Any]:

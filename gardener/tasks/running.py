@@ -5,11 +5,13 @@ from typing import Any
 from django.conf import settings
 
 from gardener.runs.agent import Agent, Tool
+from gardener.runs.budget import OutOfMoney
 from gardener.runs.context import Context
 from gardener.tasks.brief import brief_for, rules_for
 from gardener.tasks.job import Job, job_open
 from gardener.tasks.plans.plan import Plan
 from gardener.tasks.spec import Spec
+from gardener.tasks.spending import go_on_offer
 from gardener.tasks.tools.api import api_tool
 from gardener.tasks.tools.commands import exec_tool
 from gardener.tasks.tools.files import file_tools
@@ -38,6 +40,9 @@ def task_run(ctx: Context) -> str:
     tools = [*tools_for(job), *plan_tools(plan)]
     agent = Agent(ctx, "task", model_for(job.spec), rules_for(job), tools, max_tokens=MOST_TURN_TOKENS)
     begun = ctx.run.steps.filter(conversation=agent.name).exists()
-    answer = agent.ask("" if begun else brief_for(job))
+    try:
+        answer = agent.ask("" if begun else brief_for(job))
+    except OutOfMoney as error:
+        go_on_offer(ctx, error)
     plan.offer()  # A model that ends in words, without finish_task, still meant its steps.
     return str(answer.input.summary) if answer.input else answer.text

@@ -12,6 +12,8 @@ class ScriptedModel:
     Set `answer` to a function of the request body, returning (blocks, stop_reason), for turns past the script.
     """
 
+    counts_tokens = True
+
     def __init__(self):
         self.script, self.requests, self.answer = [], [], None
         self._ids = itertools.count(1)
@@ -44,6 +46,8 @@ class ScriptedModel:
     def _respond(self, request):
         import httpx2
 
+        if request.url.path.endswith("/count_tokens"):
+            return httpx2.Response(200 if self.counts_tokens else 404, json={"input_tokens": len(request.content) // 4})
         self.requests.append(body := json.loads(request.content))
         if not self.script and not self.answer:
             pytest.fail("The model was called more often than the script allows.")

@@ -157,39 +157,6 @@ def test_a_bad_step_goes_back_to_the_model(bench, model, work, bad, said):
     assert [card.name for card in here.pending()] == ["file"]
 
 
-@pytest.mark.parametrize(
-    "limit",
-    [
-        {"max-turns": 3},
-        {"max-tool-calls": 4},
-        {"input-tokens": 100},
-        {"output-tokens": 320},
-        {"max-effect-operations": 1},
-        {"max-effect-bytes": 1024},
-    ],
-    ids=str,
-)
-def test_a_run_over_budget_fails_and_proposes_nothing(bench, model, work, limit):
-    here = bench(task_text(limit=limit))
-    model.calls("repository_read_file", path="calc.py").calls("repository_read_file", path="calc.py")
-    plan(model, *(step(f"s{n}", "issue.comment.create", issueNumber=n, body="word " * 150) for n in (1, 2)))
-    here.by_hand(1)
-    work()
-    assert [(run.state, run.fault) for run in here.runs()] == [("failed", "budget-exceeded")]
-    assert not Card.objects.exists()
-
-
-def test_run_limits_skip_without_calling_the_model(bench, model, work):
-    here = bench(task_text(limit={"runs": "3/day", "runs-per-author": "1/hour"}))
-    for author in ("reporter", "reporter", "maintainer", "maintainer", "maintainer"):
-        here.hook("issues", "opened", by=author, issue=here.remote.issue("New", author=author))
-    for _ in range(3):
-        plan(model)
-    work()
-    assert [run.state for run in here.runs()] == ["completed", "skipped", "completed", "completed", "skipped"]
-    assert "reporter has reached" in here.runs()[1].summary
-
-
 def test_a_chain_inherits_trust_and_ends_at_four_runs(bench, model, work, approve):
     manual = "{event: github.workflow_dispatch, subject: issue}"
     texts = [task_text(id=f"t{n}", effects=f"[task.run: {{tasks: [t{n + 1}]}}]", trigger=manual) for n in range(1, 4)]

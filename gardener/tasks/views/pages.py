@@ -13,6 +13,7 @@ from gardener.forms import errors_shown, posted
 from gardener.loops.services import role_everywhere
 from gardener.pages import page_of, refusal_shown
 from gardener.runs.claude import model_configured
+from gardener.runs.models import Run
 from gardener.runs.schedules import cron_times
 from gardener.tasks.describing import powers_described, trigger_described
 from gardener.tasks.formats.project import file_read
@@ -20,6 +21,7 @@ from gardener.tasks.forms import RunForm
 from gardener.tasks.models import Task, TaskState
 from gardener.tasks.running import model_for
 from gardener.tasks.services import task_disable, task_enable, task_run_by_hand
+from gardener.tasks.spending import run_go_on
 from memory.errors import GardenerError
 from memory.models import Role
 from memory.wording import whole_number
@@ -103,3 +105,11 @@ def task_switch(request: HttpRequest, pk: int) -> HttpResponse:
 def hand_over(request: HttpRequest) -> HttpResponse:
     """From an issue's page, where the task is one of the fields. A refusal shows on the task's page, text kept."""
     return task_page(request, whole_number(request.POST.get("task")))
+
+
+@require_POST
+def go_on(request: HttpRequest, pk: int) -> HttpResponse:
+    run = owned_or_404(request, Run, pk, Role.APPROVER)
+    with refusal_shown(request):
+        run_go_on(run=run, by=user_of(request).username)
+    return redirect("desk:run", run.pk)

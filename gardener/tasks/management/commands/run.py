@@ -7,7 +7,9 @@ from gardener.management.base import GardenerCommand
 from gardener.runs.models import Run, RunState
 from gardener.runs.work import work_follow
 from gardener.tasks.events import SubjectKind
+from gardener.tasks.models import Task
 from gardener.tasks.services import sub_issues_warning, task_named, task_run_by_hand
+from gardener.tasks.spending import run_go_on
 from memory.errors import GardenerError
 from memory.models import Repository
 from memory.tracker.sync import repository_sync
@@ -24,26 +26,40 @@ class Command(GardenerCommand):
         subject = parser.add_mutually_exclusive_group()
         for kind in KINDS:
             subject.add_argument(f"--{kind.replace('_', '-')}", type=int, metavar="NUMBER")
+        subject.add_argument("--go-on", type=int, metavar="RUN", help="let a run that ran out of money spend more")
         parser.add_argument("--prompt", default="", help="a request to go with the task's instructions")
         parser.add_argument("--force", action="store_true", help="hand over an issue even if it has sub-issues")
 
-    def handle(self, *, name: str, task: str, prompt: str, force: bool, **options: Any) -> None:
+    def handle(self, *, name: str, task: str, go_on: int | None, **options: Any) -> None:
         repository = Repository.named(name)
+        repository_sync(repository)
+        chosen = task_named(repository, task)
+        run = self.start(chosen, **options) if go_on is None else self.resume(chosen, go_on)
+        work_follow(None if chosen.spec.loop else [repository])  # A loop works in other repositories too.
+        run.refresh_from_db()
+        self.report(run, chosen)
+
+    def start(self, task: Task, *, prompt: str, force: bool, **options: Any) -> Run:
         kind = next((kind for kind in KINDS if options[kind] is not None), None)
         number = options[kind] if kind else None
         if number is not None and not 0 < number < 2**31:
             raise GardenerError(f"{number} is not a number that GitHub gives out.")
-        repository_sync(repository)
-        if number and not force and (epic := repository.issues.filter(number=number, sub_issues__gt=0).first()):
+        if not force and (epic := task.repository.issues.filter(number=number, sub_issues__gt=0).first()):
             raise GardenerError(f"{sub_issues_warning(epic)} To go on anyway, add --force.")
-        chosen = task_named(repository, task)
-        run = task_run_by_hand(task=chosen, by=OPERATOR, subject_kind=kind, number=number, request=prompt)
-        work_follow(None if chosen.spec.loop else [repository])  # A loop works in other repositories too.
-        self.report(Run.objects.get(pk=run.pk))
+        return task_run_by_hand(task=task, by=OPERATOR, subject_kind=kind, number=number, request=prompt)
 
-    def report(self, run: Run) -> None:
+    def resume(self, task: Task, run_id: int) -> Run:
+        if (run := task.runs.filter(pk=run_id).first()) is None:
+            raise GardenerError(f"The task {task.key} has no run {run_id}.")
+        run_go_on(run=run, by=OPERATOR)
+        return run
+
+    def report(self, run: Run, task: Task) -> None:
         if run.state == RunState.FAILED:
-            raise GardenerError(f"Run {run.pk} failed ({run.fault}): {run.summary}")
+            reason = f"Run {run.pk} failed ({run.fault}): {run.summary}"
+            if "out_of_money" in run.memo:
+                reason += f" For that: gardener run {run.repository} {task.key} --go-on {run.pk}"
+            raise GardenerError(reason)
         self.say(f"Run {run.pk}: {run.state}. {run.summary}".strip())
         for proposal in run.cards.select_related("card").order_by("id"):
             card = proposal.card
