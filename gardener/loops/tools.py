@@ -75,6 +75,7 @@ def visit_tools(plan: LoopPlan, budget: VisitBudget) -> list[Tool[Any]]:
         return tool.use(given, call) + HURRY * (not tool.final and budget.nearly_spent(ctx.run, ctx.seconds))
 
     calling = Tool("escalate", "Call a maintainer, in private.", Escalate, partial(escalate, plan))
+    # By name, so that the recorded tool for the API takes the place of the task's.
     reading = [recorded(ctx, tool) for tool in github_tools(ctx)]
     tools = {tool.name: tool for tool in [*tools_for(job), *reading, calling, *plan_tools(plan)]}.values()
     # No single answer may take more than about a quarter of the run's tokens.

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from gardener.retro.evidence import pulls
@@ -63,6 +65,18 @@ def test_an_agreeing_reply_voids_no_fix_and_an_outsiders_comment_is_no_evidence(
     for author in ("outsider", None):
         team.fix().threads[0].comments[0].author = author
     assert team.retro()["coverage"]["accepted_fixes"] == 1
+
+
+def test_a_commit_can_have_any_date_and_trailers_after_a_long_message(team):
+    pull, git = team.fix(rule=RULE, new=None, merge=False), team.remote.git
+    fix = team.remote.commit(
+        {pull.path: "pass\n"}, f"Fix\n\n{'word ' * 1000}\n\nShepherd-Fixes: {RULE}", branch=pull.head
+    )
+    text = re.sub(r"> \d+ ", "> 99999999999999 ", git.run("cat-file", "commit", fix).decode())
+    dated = git.run("hash-object", "-w", "-t", "commit", "--literally", "--stdin", stdin=text.encode()).decode().strip()
+    git.run("update-ref", f"refs/heads/{pull.head}", dated)
+    team.merge(pull)
+    assert team.retro()["causes"][0]["evidence"][0]["url"].endswith(dated)
 
 
 def test_a_change_elsewhere_in_the_file_is_no_fix(team):

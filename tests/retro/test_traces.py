@@ -1,6 +1,7 @@
 import base64
 import gzip
 import json
+import random
 import re
 import threading
 from contextlib import contextmanager
@@ -92,6 +93,8 @@ FORMS = {
     "lines": "\n".join(LINES),
     "windows": ("\r\n\r\n".join(LINES) + "\r\n").encode("utf-8-sig"),
     "utf-16": WHOLE.encode("utf-16"),
+    "powershell": "\r\n".join([*LINES, ""]).encode("utf-16"),
+    "ansi": WHOLE.replace("private words", "privé").encode("cp1252"),
     "joined": b"".join(line.encode("utf-8-sig") for line in LINES),
     "array": f"[{','.join(LINES)}]",
     "batches": WHOLE.replace("resourceSpans", "batches"),
@@ -108,7 +111,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, form):
 
 
 BROKEN = {
-    "is not JSON at line 2": f"{LINES[0]}\n{LINES[1][:-9]}",
+    "line 3, column 1: the line before it is cut short": f"{LINES[0]}\n{LINES[1][:-9]}\n{LINES[2]}",
     "line 2: a span has no 'spanId'": f"{LINES[0]}\n{LINES[1].replace('spanId', 'id')}",
     "breaks off": WHOLE[:-40],
     "a comma comes before": '{"resourceSpans": [],}',
@@ -127,6 +130,23 @@ def test_a_broken_file_is_a_gap_that_names_the_cause(tmp_path, cause):
     sample = read(tmp_path, BROKEN[cause])
     assert not sample.spans
     assert cause in sample.gaps[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_cut_off_last_line_costs_only_itself(tmp_path, encoding):
+    whole, before = "\n".join(LINES[:3]).encode(encoding), read(tmp_path, "\n".join(LINES[:2])).spans
+    for cut in range(1, len(LINES[2]), 7):
+        sample = read(tmp_path, whole[:-cut])
+        assert (sample.spans, len(sample.gaps)) == (before, 1) and "breaks off at line 3" in sample.gaps[0]
+
+
+def test_a_damaged_file_gives_spans_that_can_be_stored_or_a_gap(tmp_path):
+    chance, values = random.Random(9), list(re.finditer(r'(?<=: )("[^"]*"|\w+)', LINES[-1]))
+    for _ in range(200):
+        value = chance.choice(values)
+        odd = chance.choice(["null", "[]", "{}", "-1", "1e999", "NaN", "9" * 400, '"\\ud800"', '"="', '""', "true"])
+        sample = read(tmp_path, LINES[-1][: value.start()] + odd + LINES[-1][value.end() :])
+        assert bool(sample.spans) != bool(sample.gaps) and spans.Sample.unpack(sample.pack()) == sample
 
 
 def test_limits_are_enforced_and_stated(tmp_path, monkeypatch):

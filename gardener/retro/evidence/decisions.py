@@ -1,6 +1,5 @@
 """How maintainers corrected Gardener itself: the notes on their denials, and the sentences they cut or added."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -9,15 +8,11 @@ from django.urls import reverse
 
 from approvals.models import Card, CardState, Decision
 from approvals.outbound import DISCLOSURES
-from gardener.retro.evidence.pulls import plain
+from gardener.retro.evidence.comments import plain, sentences
 from gardener.retro.evidence.records import Finding
 from memory.models import Repository
 
 MOST_DECISIONS, MOST_SENTENCES = 2000, 4
-
-
-def sentences(text: str) -> list[str]:
-    return [each for each in re.split(r"(?<=[.!?])\s+|\n+", text.strip()) if each]
 
 
 def decisions_read(repository: Repository, since: datetime) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from memory.db import storable
 from memory.tracker.checkout import Checkout, GitError
 
 MOST_CHANGES, MOST_LINES, MOST_COLUMNS = 12, 30, 400
+LATEST = 2**32  # in 2106
 HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 REVERTS_COMMIT = re.compile(r"(?i)\breverts commit ([0-9a-f]{7,64})")
 REVERT_HEADLINE = re.compile(r'Revert "(.+?)(?: \(#\d+\))?"(?: \(#\d+\))?')
@@ -46,11 +47,7 @@ class History:
     def commits(self, *selection: str) -> list[Commit]:
         """Oldest first."""
         entries = self.checkout.text("log", "-z", "--reverse", "--format=%H %ct %B", *selection).split("\0")[:-1]
-        rows = (entry.split(" ", 2) for entry in entries)
-        return [
-            Commit(sha=sha, at=datetime.fromtimestamp(int(at), UTC), message=storable(message[:4000]))
-            for sha, at, message in rows
-        ]
+        return [_commit(*entry.split(" ", 2)) for entry in entries]
 
     def changes(self, before: str, after: str, *paths: str) -> list[Change]:
         diff = ("-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-U0", "--no-renames", "--diff-filter=AM")
@@ -67,21 +64,21 @@ class History:
         return found
 
     @cached_property
-    def _later_reverts(self) -> list[Commit]:
-        return self.commits(f"--since={self.since.isoformat()}", "-i", "--grep=revert", self.head)
+    def _standing_reverts(self) -> list[Commit]:
+        """The default branch's reverts, less those that were reverted in turn."""
+        reverts = self.commits(f"--since={self.since.isoformat()}", "-i", "--grep=revert", self.head)
+        undone = _undone_within(reverts, set())
+        return [each for each in reverts if each.sha not in undone]
 
     def reverted(self, pull: Pull, *, since: datetime | None = None) -> set[str]:
-        """The pull request's commits that stand reverted, inside it or after the merge."""
-        later = [each for each in self._later_reverts if pull.merged_at and each.at >= pull.merged_at]
+        """The pull request's commits that stand reverted, inside it or after the merge; or only after `since`."""
         own = {commit.sha for commit in pull.commits}
-        log = pull.commits + [each for each in later if each.sha not in own and each.sha != pull.merge_commit]
+        others = (each for each in self._standing_reverts if each.sha not in own and each.sha != pull.merge_commit)
         undone: set[str] = set()
-        for index in reversed(range(len(log))):  # Newest first, since a revert that was reverted undoes nothing.
-            revert = log[index]
-            if revert.sha not in undone and "revert" in revert.message.lower() and not (since and revert.at < since):
-                whole = revert.sha not in own and self._reverts_whole(revert, pull)
-                undone |= own if whole else _targets(revert, log[:index])
-        return undone & own
+        for revert in others:
+            if pull.merged_at and revert.at >= max(pull.merged_at, since or pull.merged_at):
+                undone |= own if self._reverts_whole(revert, pull) else _targets(revert, pull.commits)
+        return undone if since else _undone_within(pull.commits, undone)
 
     def _reverts_whole(self, revert: Commit, pull: Pull) -> bool:
         if named := REVERTS_COMMIT.findall(revert.message):
@@ -104,6 +101,21 @@ class History:
         if "\n".join(change.removed) not in "\n".join(self.lines(self.head, change.path)):
             return False
         return gained(change.removed) > 0 and (not change.added or gained(change.added) < 0)
+
+
+def _commit(sha: str, stamp: str, message: str) -> Commit:
+    """Its author chose the date and the length. Both ends of the message are kept, since trailers come last."""
+    at = datetime.fromtimestamp(min(int(stamp) if stamp.isdecimal() else 0, LATEST), UTC)
+    kept = message if len(message) <= 4000 else f"{message[:2000]}\n{message[-2000:]}"
+    return Commit(sha=sha, at=at, message=storable(kept))
+
+
+def _undone_within(log: list[Commit], undone: set[str]) -> set[str]:
+    """Those, and what the log's own reverts take back. Newest first, since a reverted revert undoes nothing."""
+    for index, commit in reversed(list(enumerate(log))):
+        if commit.sha not in undone and "revert" in commit.message.lower():
+            undone = undone | _targets(commit, log[:index])
+    return undone
 
 
 def _targets(revert: Commit, earlier: list[Commit]) -> set[str]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.utils.text import capfirst
 
+from gardener.retro.evidence.comments import plain
 from gardener.retro.evidence.history import History, small
-from gardener.retro.evidence.pulls import plain
 from gardener.retro.evidence.records import Finding, Pull, Signal
 from memory.models import Issue
 from memory.tracker.client import Reader

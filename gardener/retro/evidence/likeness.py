@@ -1,8 +1,9 @@
 """Whether two corrections are the same one: by Shepherd's rule, by the edit they led to, or by their words."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pydantic import BaseModel, ConfigDict
 
@@ -12,9 +13,9 @@ FILLER = frozenset(
     on one or our please rather s same should so some t than thanks that the them then there these they think this those
     to too us use using want was we what when which why will with would you your""".split()  # noqa: SIM905
 )
-SHARE = 0.5
 
 
+@lru_cache(10_000)
 def words_of(text: str) -> frozenset[str]:
     from Stemmer import Stemmer
 
@@ -39,7 +40,7 @@ class Mark(BaseModel):
         if self.id == other.id or (self.rule and other.rule):
             return self.id == other.id or self.rule == other.rule
         shared = len(self.words & other.words)
-        same_words = shared >= 2 and shared >= SHARE * len(self.words | other.words)
+        same_words = shared >= 2 and 2 * shared >= len(self.words | other.words)
         return same_words or bool(self.edit and self.edit == other.edit)
 
     def said_in(self, text: str) -> bool:
@@ -53,8 +54,11 @@ def groups(marks: Sequence[Mark]) -> list[list[int]]:
     """Each mark joins the first group whose first member it is like, so that likeness cannot drift along a chain."""
     found: dict[int, list[int]] = {}
     leaders: dict[str, list[int]] = defaultdict(list)
+    tally = Counter(word for mark in marks for word in mark.words)
     for index, mark in enumerate(marks):
-        keys = set(filter(None, [mark.rule, mark.edit, *mark.words]))
+        # Two that share half of their words share one from the rarer half of each, so common words are not looked up.
+        rare = sorted(mark.words, key=lambda word: (tally[word], word))[: len(mark.words) // 2 + 1]
+        keys = set(filter(None, [mark.rule, mark.edit, *rare]))
         near = sorted({leader for key in keys for leader in leaders[key]})
         leader = next((each for each in near if marks[each].like(mark)), index)
         found.setdefault(leader, []).append(index)

@@ -5,20 +5,17 @@ from collections import defaultdict
 from datetime import datetime
 from itertools import islice, takewhile
 
+from gardener.retro.evidence.comments import HEADER, RULE, plain, rules_named
 from gardener.retro.evidence.history import History, small
 from gardener.retro.evidence.records import ACCEPTED, ARGUED, DISMISSED, UNCHANGED, Finding, Pull
 from memory.db import storable
-from memory.secrets import redact
 from memory.tracker.client import Json, Reader, login_of
 from memory.tracker.errors import Refused
 from memory.tracker.people import can_push
 from memory.wording import counted
 
-MOST_PULLS = 1000
-HEADER, SUMMARY = "🤖 Automated comment by", "<!-- shepherd-swarm-summary -->"
-TAG = re.compile(r"\*\*\[([^\]\n]{1,300})\]\*\*")
-RULE = re.compile(r"[\w.-]{1,60}/[\w./-]{1,100}")
-SEVERITY = re.compile(r"\b(CRITICAL|HIGH|MEDIUM|LOW|NIT)\b")
+MOST_PULLS, MOST_CLOSED = 1000, 20
+SUMMARY = "<!-- shepherd-swarm-summary -->"
 CLOSES = re.compile(r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d{1,9})\b")
 RESOLVED = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
@@ -29,20 +26,12 @@ def _by_bot(item: Json) -> bool:
     return (item.get("user") or {}).get("type") == "Bot" or login_of(item).endswith("[bot]")
 
 
-def plain(body: str) -> str:
-    """A comment's own words, on one line: no quotation, code block, hidden text or automation header."""
-    text = re.sub(rf"(?ms)```.*?(```|\Z)|<!--.*?(-->|\Z)|^>[^\n]*|^[^\n]*{HEADER}[^\n]*", " ", body[:5000])
-    if tag := TAG.search(text):
-        text = SEVERITY.sub("", text[tag.end() :], count=1)
-        text = re.sub(r"^[^\w`]+", "", text)
-    return redact(storable(" ".join(text.split())))[:400]
-
-
 class PullReader:
     def __init__(self, github: Reader, history: History, since: datetime, gaps: list[str]) -> None:
         self.github, self.history, self.since, self.gaps = github, history, since, gaps
         self.path = github.repository.path
-        self._unread: dict[str, list[int]] = defaultdict(list)
+        self._unread: dict[str, set[int]] = defaultdict(set)
+        self._lost: set[str] = set()
 
     def read(self) -> list[Pull]:
         listing = self.github.each(f"{self.path}/pulls", state="all", sort="updated", direction="desc")
@@ -55,8 +44,8 @@ class PullReader:
         rounds = self._rounds() if items else {}
         pulls = [self._pull(item, rounds.get(item["number"], 0)) for item in items]
         for what, numbers in self._unread.items():
-            some = ", ".join(f"#{number}" for number in sorted(set(numbers))[:10])
-            self.gaps.append(f"On {counted(len(set(numbers)), 'pull request')} ({some}), {what}")
+            some = ", ".join(f"#{number}" for number in sorted(numbers)[:10])
+            self.gaps.append(f"On {counted(len(numbers), 'pull request')} ({some}), {what}")
         return pulls
 
     def _trusted(self, item: Json) -> bool:
@@ -78,12 +67,12 @@ class PullReader:
             by_pusher=can_push(self.github, login_of(item)),
             merged_at=item["merged_at"],
             merge_commit=(item["merged_at"] and item["merge_commit_sha"]) or "",
-            closes=CLOSES.findall(item["body"] or ""),
+            closes=CLOSES.findall(item["body"] or "")[:MOST_CLOSED],
             rounds=rounds,
         )
         head = item["head"]["sha"]
         if head in self._lost:
-            self._unread["the commits could not be fetched."].append(pull.number)
+            self._unread["the commits could not be fetched."].add(pull.number)
             return pull
         # Once merged, its commits are on the base branch, so they are counted from just before the merge.
         base = f"{pull.merge_commit}^" if pull.merge_commit not in ("", head) else item["base"]["sha"]
@@ -94,7 +83,7 @@ class PullReader:
                 read(pull, head)
             except Refused as error:
                 why = f"GitHub answered {error.status}" if error.status else str(error)
-                self._unread[f"the {what} could not be read: {why}."].append(pull.number)
+                self._unread[f"the {what} could not be read: {why}."].add(pull.number)
         self._trailers(pull)
         return pull
 
@@ -111,14 +100,13 @@ class PullReader:
         for first, *replies in threads.values():
             if not self._trusted(first):
                 continue
-            body = first["body"] or ""
-            tag = TAG.search(body) if HEADER in body and SEVERITY.search(body) else None
+            rules = rules_named(first["body"] or "")
             people = [each for each in replies if not _by_bot(each) and HEADER not in (each["body"] or "")]
-            pull.replies += [each["html_url"] for each in people if tag]
+            pull.replies += [each["html_url"] for each in people if rules is not None]
             finding = self._finding(pull, first, head)
             if finding.outcome == UNCHANGED and people:
                 finding.outcome = ARGUED
-            for rule in RULE.findall(tag[1]) if tag else [""]:
+            for rule in rules or [""]:
                 named = {"id": f"{finding.id}:{rule}", "source": "shepherd", "rule": rule} if rule else {}
                 pull.findings.append(finding.model_copy(update=named))
         if unchanged := [finding for finding in pull.findings if finding.outcome == UNCHANGED]:
@@ -131,7 +119,7 @@ class PullReader:
         seen, path, last = comment["original_commit_id"], comment["path"], comment.get("original_line")
         changes, shas = [], [commit.sha for commit in pull.commits]
         if seen not in shas and self.history.fetch({seen: seen}):
-            self._unread["a commit that was commented on is gone, so its fix cannot be seen."].append(pull.number)
+            self._unread["a commit that was commented on is gone, so its fix cannot be seen."].add(pull.number)
         elif last and seen != head and comment.get("side") != "LEFT":
             first = comment.get("original_start_line") or last
             changes = [

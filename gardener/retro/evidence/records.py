@@ -11,6 +11,9 @@ from pydantic import BaseModel
 from gardener.retro.evidence.likeness import Mark, words_of
 
 TOKEN = re.compile(r"[^\W\d]\w*|[=!<>&|?]{2,3}")
+# Unrelated fixes add and remove these all the time.
+EVERYWHERE = {"return", "if", "else", "for", "in", "while", "self", "this", "const", "let", "def", "function", "=>"}
+LOGIC = {"true", "false", "True", "False", "not", "and", "or", "&&", "||"}
 ACCEPTED, REVERTED = "accepted", "reverted"
 # What else becomes of a finding.
 UNMERGED, OUTSIDER = "not merged", "author cannot push"
@@ -32,8 +35,10 @@ class Change(BaseModel):
     def edit(self) -> str:
         """The few tokens that it swaps, by which two reviewers' different words are seen to ask for one thing."""
         old, new = (Counter(TOKEN.findall("\n".join(lines))) for lines in (self.removed, self.added))
+        if {*(old - new), *(new - old)} <= EVERYWHERE | LOGIC:
+            return ""
         gone, come = [f"-{token}" for token in sorted(old - new)], [f"+{token}" for token in sorted(new - old)]
-        tokens = gone if any(len(token) > 4 for token in gone) else gone + come
+        tokens = gone if any(len(token) > 3 and token not in EVERYWHERE | LOGIC for token in old - new) else gone + come
         return " ".join(tokens) if len(tokens) <= 3 else ""
 
 

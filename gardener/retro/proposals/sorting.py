@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gardener.retro.evidence.decisions import sentences
+from gardener.retro.evidence.comments import instruction
 from gardener.retro.evidence.incidents import Incident
 from gardener.retro.evidence.likeness import words_of
 from gardener.retro.evidence.records import Finding, places
@@ -21,13 +21,9 @@ from memory.wording import counted
 
 
 def recurrence_require(cause: list[Finding]) -> None:
-    needed = PLACES_FOR_SENTENCE if cause[0].own else FIXES_FOR_RULE
+    needed, noun = (PLACES_FOR_SENTENCE, "reviews") if cause[0].own else (FIXES_FOR_RULE, "pull requests")
     if places(cause) < needed and not escaped(cause):
-        raise Dropped(f"A proposal needs {needed} separate {_places(cause)}; this has {places(cause)}.")
-
-
-def _places(cause: list[Finding]) -> str:
-    return "reviews" if cause[0].own else "pull requests"
+        raise Dropped(f"A proposal needs {needed} separate {noun}; this has {places(cause)}.")
 
 
 def wiring_draft(vetter: Vetter, cause: list[Finding]) -> Draft | None:
@@ -70,10 +66,10 @@ def wording(cause: list[Finding]) -> str:
 
     def typical(finding: Finding) -> tuple[bool, float]:
         shared = sum(tally[word] for word in finding.mark.words) / (len(finding.mark.words) + 2)
-        return _instructive(finding.text), shared
+        return _instructive(instruction(finding.text)), shared
 
     best = max(cause, key=typical)
-    text = best.text if best.source == "edit" else " ".join(sentences(best.text)[:2])
+    text = best.text if best.source == "edit" else instruction(best.text)
     return text or best.rule
 
 
@@ -91,11 +87,12 @@ def cause_idea(vetter: Vetter, cause: list[Finding]) -> Idea:
         )
     if cause[0].rule.startswith("checks/"):
         raise Dropped("A check already finds it.")
-    if where := vetter.project.says([finding.mark for finding in accepted], vetter.project.rule_files):
+    marks = [finding.mark for finding in accepted]
+    if where := vetter.project.says(marks, vetter.project.rule_files):
         raise Dropped(f"The rule {where} already finds it.")
     if idea := _rule_idea(vetter, accepted, sentence):
         return idea
-    if where := vetter.project.says([finding.mark for finding in accepted], vetter.project.instruction_files):
+    if where := vetter.project.says(marks, vetter.project.instruction_files):
         raise Dropped(f"{where} already says so, and no pattern decides it.")
     decline = "These are a reviewer's words about particular code, and may not hold as a general instruction."
     idea = _idea("instruction", accepted, sentence, decline)

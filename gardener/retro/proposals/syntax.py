@@ -13,7 +13,7 @@ from textwrap import dedent
 from ast_grep_py import SgNode, SgRoot
 
 from gardener.retro.evidence.history import History
-from gardener.retro.evidence.records import TOKEN, Change
+from gardener.retro.evidence.records import EVERYWHERE, TOKEN, Change
 from gardener.retro.proposals.drafts import Case
 
 LANGUAGES = {
@@ -26,7 +26,7 @@ LANGUAGES = {
     for suffix in suffixes.split()
 }
 MOST_LINES, MOST_CHARACTERS, MOST_NODES, MOST_SEEDS = 40, 500_000, 120, 3
-EVERYWHERE = {"return", "if", "else", "for", "in", "while", "self", "this", "const", "let", "def", "function", "=>"}
+LONGEST_PATTERN = 300  # It also bounds how deep `_common` recurses.
 # Fields that say what is being done, as opposed to what it is done to.
 NAMING = ("function", "attribute", "property", "field", "name", "method", "key", "macro")
 
@@ -125,7 +125,8 @@ def _changed(case: Case, language: str) -> Iterator[SgNode]:
         node = pending.pop(0)
         pending += node.children()
         called = (parent := node.parent()) and parent.field("function") == node
-        if node.is_named() and not _atom(node) and not called and _squeezed(node.text()) not in fixed:
+        usable = node.is_named() and not _atom(node) and not called and len(node.text()) <= LONGEST_PATTERN
+        if usable and _squeezed(node.text()) not in fixed:
             yield node
 
 

@@ -8,11 +8,23 @@ from typing import Any
 
 from pydantic.alias_generators import to_snake
 
-from gardener.retro.traces.spans import MOST_BYTES, Sample, Span, Unreadable, identifier, is_read, nanoseconds
+from gardener.retro.traces.spans import (
+    ATTRIBUTES,
+    MALFORMED,
+    MOST_BYTES,
+    Sample,
+    Span,
+    Unreadable,
+    identifier,
+    is_read,
+    nanoseconds,
+)
 from memory.db import storable
 
 MOST_FILES = 100
-SPACE = re.compile(r"[\s\ufeff]*")  # Files that were joined with `cat` keep their byte order marks.
+CONTENT = re.compile(r"[^\s\ufeff]")  # Files that were joined with `cat` keep their byte order marks.
+BINARY = re.compile(r"[\0-\x08\x0e-\x1f]")
+EXPORT_KEYS = ("resourceSpans", "resource_spans", "batches", "trace", "context")
 SNAKE = {
     name: to_snake(name)
     for name in "resourceSpans scopeSpans instrumentationLibrarySpans traceId spanId parentSpanId "  # noqa: SIM905
@@ -36,38 +48,51 @@ def files_read(sample: Sample, names: Sequence[str]) -> None:
 
 
 def _file_spans(path: Path) -> Iterator[Span]:
-    """All or nothing, since half of a run's spans would give wrong figures."""
-    text, exports = _text(path), 0
+    """Nothing from a damaged file, since half of a run's spans would give wrong figures.
+
+    One that only breaks off is as it was a moment earlier, so its whole exports are kept.
+    """
+    text, exports = _text(path), False
     spans: list[Span] = []
-    position, decoder = SPACE.match(text).end(), json.JSONDecoder()  # type: ignore[union-attr]
-    while position < len(text):
+    position, decoder = 0, json.JSONDecoder()
+    while start := CONTENT.search(text, position):
         try:
-            document, end = decoder.raw_decode(text, position)
+            document, position = decoder.raw_decode(text, start.start())
             for each in document if isinstance(document, list) else [document]:
-                exports += any(
-                    key in each for key in ("resourceSpans", "resource_spans", "batches", "trace", "context")
-                )
+                exports |= any(key in each for key in EXPORT_KEYS)
                 spans += document_spans(each)
         except json.JSONDecodeError as error:
+            if _breaks_off(error) and spans:
+                yield from spans
+                raise Unreadable(f"breaks off at line {error.lineno}. The exports before that were read.") from None
             raise Unreadable(f"is not JSON at line {error.lineno}, column {error.colno}: {_fault(error)}.") from None
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        except MALFORMED as error:
             why = f"a span has no {error}" if isinstance(error, KeyError) else "an id, time or list has the wrong form"
-            raise Unreadable(f"is not OTLP at line {text.count(chr(10), 0, position) + 1}: {why}.") from None
-        position = SPACE.match(text, end).end()  # type: ignore[union-attr]
+            raise Unreadable(f"is not OTLP at line {text.count(chr(10), 0, start.start()) + 1}: {why}.") from None
     if not exports:
-        raise Unreadable("holds no OTLP traces: it has no resourceSpans." if text.strip() else "is empty.")
+        raise Unreadable("holds no OTLP traces: it has no resourceSpans." if position else "is empty.")
     if not spans:
         raise Unreadable("holds no span of Shepherd's or Stamp's.")
     yield from spans
 
 
+def _breaks_off(error: json.JSONDecodeError) -> bool:
+    return error.msg.startswith("Unterminated") or "}" not in error.doc[error.pos :]
+
+
 def _fault(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip()
-    if not rest or error.msg.startswith("Unterminated"):
-        return "it breaks off there, perhaps because it is still being written"
-    if before.endswith(",") and rest[0] in "]}":
+    if BINARY.search(rest[:100]):
+        return "it is not text there. Unpack it if it is compressed; export JSON if it is protobuf"
+    if rest.startswith(("//", "/*", "#", "```")):
+        return "remove the comment or code fence there"
+    if before.endswith(",") and rest.startswith(("]", "}")):
         return "a comma comes before the closing bracket"
-    return "remove the comment or code fence there" if rest.startswith(("//", "/*", "#", "```")) else error.msg
+    if before and error.colno == 1 and rest.startswith("{"):
+        return "the line before it is cut short"
+    return (
+        "it breaks off there, perhaps because it is still being written" if before and _breaks_off(error) else error.msg
+    )
 
 
 def _text(path: Path) -> str:
@@ -77,11 +102,9 @@ def _text(path: Path) -> str:
         if (size := path.stat().st_size) > MOST_BYTES:
             raise Unreadable(f"has {size / 2**20:,.1f} MiB, over the limit of {MOST_BYTES >> 20} MiB. Split it.")
         data = path.read_bytes()
-        return data.decode(json.detect_encoding(data))
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise Unreadable("is not UTF-8 text. Unpack it if it is compressed; export JSON if it is protobuf.") from None
+    return data.decode(json.detect_encoding(data), errors="replace")  # Every name and value that is read is ASCII.
 
 
 def document_spans(document: dict[str, Any]) -> Iterator[Span]:
@@ -105,7 +128,7 @@ def _need(item: dict[str, Any], name: str) -> Any:
 
 
 def _attributes(item: dict[str, Any]) -> dict[str, Any]:
-    pairs = item.get("attributes") or []
+    pairs = (pair for pair in item.get("attributes") or [] if pair["key"] in ATTRIBUTES)
     return {pair["key"]: value for pair in pairs for value in (pair.get("value") or {}).values()}
 
 

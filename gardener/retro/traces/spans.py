@@ -14,6 +14,8 @@ from memory.errors import GardenerError
 ITERATION, REVIEWS = "shepherd.iteration", ("stamp.review", "gate.review")
 ROOTS = (ITERATION, *REVIEWS)
 MOST_SPANS, MOST_BYTES = 50_000, 50 * 2**20
+# What reading JSON of the wrong shape can raise.
+MALFORMED = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 class Unreadable(GardenerError):
@@ -28,16 +30,19 @@ def _number(value: Any) -> Any:
     return int(value[1:]) if isinstance(value, str) and re.fullmatch(r"#\d{1,9}", value) else value
 
 
-class Span(BaseModel):
+Nanoseconds = Annotated[int, Field(ge=0, lt=2**64)]
+
+
+class Span(BaseModel, str_max_length=300):
     trace: str
     id: str
     parent: str
     name: str
-    start: int  # nanoseconds
-    end: int
+    start: Nanoseconds
+    end: Nanoseconds
     error: bool = False
     repository: Annotated[str, _aliases("repository", "vcs.repository.name")] = ""
-    number: Annotated[int, BeforeValidator(_number), _aliases("number", "vcs.change.id")] = 0
+    number: Annotated[int, Field(ge=0, lt=2**31), BeforeValidator(_number), _aliases("number", "vcs.change.id")] = 0
     revision: Annotated[str, _aliases("revision", "vcs.ref.head.revision")] = ""
     stage: Annotated[str, _aliases("stage", "shepherd.stage")] = ""
     outcome: Annotated[str, _aliases("outcome", "shepherd.outcome")] = ""
@@ -48,12 +53,20 @@ class Span(BaseModel):
     @classmethod
     def of(cls, attributes: dict[str, Any], **fields: Any) -> Self:
         """An attribute that makes no sense, such as a cost of "n/a", is unknown; it does not spoil its span."""
-        given = {name: value for name, value in attributes.items() if "." in name}
+        given = {name: value for name, value in attributes.items() if name in ATTRIBUTES}
         try:
             return cls.model_validate(given | fields)
         except ValidationError as error:
             bad = {problem["loc"][0] for problem in error.errors()}
             return cls.model_validate({name: value for name, value in given.items() if name not in bad} | fields)
+
+
+ATTRIBUTES = {
+    str(name)
+    for field in Span.model_fields.values()
+    if isinstance(field.validation_alias, AliasChoices)
+    for name in field.validation_alias.choices[1:]
+}
 
 
 def is_read(name: str) -> bool:
@@ -81,7 +94,7 @@ class Sample(BaseModel):
                     self.spans[key] = span
         except GardenerError as error:
             self.gaps.append(f"{source} {error}" if isinstance(error, Unreadable) else f"{source}: {error}")
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+        except MALFORMED:
             self.gaps.append(f"{source} gave an answer that is not in its documented form.")
 
     def pack(self) -> bytes:
@@ -99,6 +112,5 @@ def nanoseconds(moment: str) -> int:
 def identifier(text: str | None, digits: int) -> str:
     """OTLP's JSON has hex ids. Protobuf's own JSON, which Tempo sends, has base64, which is always padded."""
     text = text or ""
-    if text.endswith("="):
-        return base64.b64decode(text, validate=True).hex().zfill(digits)
-    return f"{int(text or '0', 16):0{digits}x}"
+    number = int.from_bytes(base64.b64decode(text, validate=True)) if text.endswith("=") else int(text or "0", 16)
+    return number.to_bytes(digits // 2).hex()

@@ -1,0 +1,54 @@
+"""What a review comment says, without what surrounds it."""
+
+import re
+
+from memory.db import storable
+from memory.secrets import redact
+
+MOST_READ, MOST_KEPT, MOST_PARAGRAPHS = 20_000, 400, 2
+# Shepherd's marks.
+HEADER = "🤖 Automated comment by"
+TAG = re.compile(r"\*\*\[([^\]\n]{1,300})\]\*\*")
+RULE = re.compile(r"[\w.-]{1,60}/[\w./-]{1,100}")
+SEVERITY = re.compile(r"\b(CRITICAL|HIGH|MEDIUM|LOW|NIT)\b")
+# Review bots put the same badges, labels and footer on every comment, which would make all of them look alike.
+ASIDE = re.compile(
+    r"```.*?(```|\Z)|<!--.*?(-->|\Z)|<details\b.*?(</details>|\Z)|</?(sub|sup|details)>"
+    r"|!\[[^\[\]]*\]\([^()]*\)"  # an image
+    rf"|^(?=>|[^\n]*({HEADER}|👍 ?(/|or) ?👎))[^\n]*"  # a quotation, a header or a footer
+    r"|\A(_[^\w\s][^_\n]*_[ |]*)+\r?$",  # labels, such as _⚠️ Potential issue_ | _🟠 Major_
+    re.MULTILINE | re.DOTALL,
+)
+LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+HEADLINE = re.compile(r"\*\*([^*]+)\*\*|#+ (.+)")
+COURTESY = re.compile(r"(?i)(?:(?:nit|nitpick|minor): )?(?:(?P<asks>(?:can|could|would) you )?(?:please )?)")
+
+
+def plain(body: str) -> str:
+    """A comment's first paragraphs on one line: no quotation, code block, folded or hidden text, or decoration."""
+    text = LINK.sub(r"\1", ASIDE.sub(" ", body[:MOST_READ]))
+    if tag := TAG.search(text):
+        text = re.sub(r"^[^\w`]+", "", SEVERITY.sub("", text[tag.end() :], count=1))
+    paragraphs = [" ".join(each.split()) for each in re.split(r"\n[ \t\r]*\n", text) if each.strip()][:MOST_PARAGRAPHS]
+    if paragraphs and (headline := HEADLINE.fullmatch(paragraphs[0])):
+        paragraphs[0] = f"{(headline[1] or headline[2]).strip(' .')}."
+    return redact(storable(" ".join(paragraphs)))[:MOST_KEPT]
+
+
+def rules_named(body: str) -> list[str] | None:
+    """The rules in the tag of one of Shepherd's comments. None for anyone else's."""
+    tag = TAG.search(body) if HEADER in body and SEVERITY.search(body) else None
+    return list(dict.fromkeys(RULE.findall(tag[1]))) if tag else None
+
+
+def sentences(text: str) -> list[str]:
+    return [each for each in re.split(r"(?<=[.!?])\s+|\n+", text.strip()) if each]
+
+
+def instruction(text: str) -> str:
+    """Its first two sentences, with "Could you add a test?" turned into "Add a test."."""
+    first, *second = sentences(text)[:2] or [""]
+    if (courtesy := COURTESY.match(first)) and courtesy[0] and (rest := first[courtesy.end() :]):
+        first = rest[0].upper() + rest[1:]
+        first = f"{first.rstrip('?. ')}." if courtesy["asks"] else first
+    return " ".join([first, *second])
