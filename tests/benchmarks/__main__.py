@@ -10,6 +10,7 @@ import memory.similar  # noqa: F401 (its numpy setting must reach benchmarks tha
 RUST = "trackers/rust.jsonl.gz"
 # Each benchmark, with the data files that it takes.
 BENCHMARKS = {
+    "features": [RUST],
     "operations": [],
     "pages": [],
     "records": [],

@@ -1,4 +1,4 @@
-"""A throwaway installation beside a stand-in GitHub, for benchmarks of the triage run."""
+"""A throwaway installation beside a stand-in GitHub."""
 
 import os
 import tempfile
@@ -7,8 +7,8 @@ from pathlib import Path
 
 
 @contextmanager
-def installation():
-    """Yields a function that connects a new repository with these files and returns its Tracker."""
+def github_running():
+    """Sets Django up on a new data folder, and yields the stand-in."""
     import django
     from django.core.management import call_command
 
@@ -18,22 +18,28 @@ def installation():
     # A worker started from here must find this data folder, not make one of its own.
     os.environ["DJANGO_SETTINGS_MODULE"] = "gardener.settings"
 
-    from gardener.runs.work import work_follow
-    from memory.tracker.sync import repository_connect
     from tests.standin.server import GitHub
-    from tests.support.triage import Tracker
 
     with tempfile.TemporaryDirectory() as folder:
         github = GitHub(Path(folder))
         github.start()
-
-        def tracker(name, files):
-            remote = github.repository(name, files)
-            return Tracker(
-                remote, repository_connect(full_name=name, token=github.token, api_url=github.url), work_follow
-            )
-
         try:
-            yield tracker
+            yield github
         finally:
             github.stop()
+
+
+def tracker_connect(github, remote):
+    from gardener.runs.work import work_follow
+    from memory.tracker.sync import repository_connect
+    from tests.support.triage import Tracker
+
+    repository = repository_connect(full_name=remote.full_name, token=github.token, api_url=github.url)
+    return Tracker(remote, repository, work_follow)
+
+
+@contextmanager
+def installation():
+    """Yields a function that connects a new repository with these files and returns its Tracker."""
+    with github_running() as github:
+        yield lambda name, files: tracker_connect(github, github.repository(name, files))

@@ -7,11 +7,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.benchmarks.samples import traces_write
 from tests.standin.server import GitHub
 from tests.support.installation import Installation
-from tests.support.retro import Recorder, Team
+from tests.support.retro import Team
 
-SPANS, STAGES = 50_000, ("checks", "swarm", "triage", "stamp")
+SPANS = 50_000
 SWAPS = [("datetime.utcnow()", "datetime.now(UTC)"), ("ok = item.a@N == None", "ok = item.a@N is None")]
 
 
@@ -25,24 +26,12 @@ def timed(work):
     return work(), time.monotonic() - began, cpu() - used
 
 
-def traces_write(path, team, pulls):
-    recorder = Recorder(team.ago(hours=1))
-    with path.open("w") as file:
-        for index in range(SPANS // (1 + len(STAGES))):
-            pull = pulls[index % len(pulls)]
-            root = recorder.root("shepherd.iteration", pull.number, pull.fix, 0, 600)
-            for position, stage in enumerate(STAGES):
-                recorder.stage(root, stage, position * 100, position * 100 + 90)
-            print(json.dumps(recorder.document()), file=file)
-            recorder.exporter.clear()
-
-
 def main(count, folder):
     github = GitHub(folder / "github")
     github.start()
     team, gardener = Team(github, None, None), Installation(folder / "home", ANTHROPIC_API_KEY="")
     pulls = [team.fix(*SWAPS[index % 2], rule=f"lens/rule-{index % 2}") for index in range(count)]
-    traces_write(path := folder / "traces.jsonl", team, pulls)
+    traces_write(path := folder / "traces.jsonl", team, pulls, SPANS)
     gardener.add(github, team.remote)
     print(f"{'':58}{'wall s':>8}{'CPU s':>8}{'requests':>10}")
     for name, options in [

@@ -1,0 +1,272 @@
+"""The installation that is timed. A part that only some features need is made when it is first asked for."""
+
+import itertools
+import json
+import tempfile
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from datetime import datetime
+from functools import cached_property
+from io import StringIO
+from pathlib import Path
+from types import SimpleNamespace
+
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.test import override_settings
+from flask import Response, request
+
+from approvals.cards import review_for
+from approvals.decisions import card_approve, card_compose
+from approvals.effects.issues import LabelAdd
+from gardener.autopilots.services import autopilot_secret_set
+from gardener.loops.services import loop_repositories_set
+from gardener.runs.services import run_stop
+from gardener.runs.work import work_follow, workers_alive
+from gardener.tasks.models import Project
+from gardener.tasks.services import task_enable
+from memory.credentials import encrypt
+from memory.guidelines import guideline_add
+from memory.models import Role
+from memory.tracker.sync import repository_sync
+from tests import ROOT
+from tests.benchmarks.features.history import Copies, Pattern, steps_add
+from tests.benchmarks.features.processes import probed, site_probed
+from tests.benchmarks.installation import tracker_connect
+from tests.benchmarks.samples import issues_sample, traces_write
+from tests.support.browser import eventually, session_key
+from tests.support.model import ScriptedModel
+from tests.support.retro import Team
+from tests.support.tasks import SECRET
+from tests.support.triage import LABELS, LIBRARY
+from tests.triage.reports import CRASH
+
+NAME, PASSWORD = "acme/shelf", "a long test password"
+USUAL = {
+    "issues": 1000,
+    "files": 200,
+    "decided": 400,  # reviews, each with a run, a proof, a ruling and three cards
+    "replies": 70,  # reviews with a reply and labels pending
+    "scripts": 30,  # reviews with a script pending, and so a parked run
+    "swept": 20,  # issues in one sweep
+    "sweeps": 50,
+    "batch": 5,  # cards decided at once
+    "characters": 6000,  # of the long issue, and of a webhook's
+    "comments": 15,
+    "steps": 100,
+    "turns": 2,  # of a task's run
+    "repositories": 3,
+    "members": 5,
+    "tasks": 5,
+    "loops": 2,
+    "autopilots": 3,
+    "deliveries": 300,
+    "guidelines": 3,
+    "duplicates": 50,
+    "replayed": 100,
+    "pulls": 5,  # with review feedback, for the retro
+    "spans": 2000,
+}
+TASK = (ROOT / "gardener/tasks/starters/fix/TASK.md").read_text().replace("id: fix", "id: fix-NUMBER")
+LOOP = (ROOT / "gardener/loops/library/daily-triage/loop.yaml").read_text().replace("daily-triage", "loop-NUMBER")
+LOOP = LOOP.replace("max_tokens: 40000", "max_tokens: 400000")  # Enough for every repository.
+
+
+class World(ExitStack):
+    def __init__(self, github, path, scale):
+        super().__init__()
+        self.github, self.scale, self.numbers = github, scale, itertools.count()
+        self.size = SimpleNamespace(**{name: count * scale for name, count in USUAL.items()})
+        self.sample = issues_sample(path, self.size.issues, seed=4)
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.with_claude = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": github.web_url}
+        self.with_claude["GARDENER_RUN_BUDGET"] = "10"
+        self._claude_script()
+        self.tracker = tracker_connect(github, self.remote_make(NAME))
+        self.repository = self.tracker.repository
+        self._history_make()
+        self._others_make()
+
+    @cached_property
+    def files(self):
+        code = {f"shelf/part{n // 20}/module{n}.py": LIBRARY for n in range(self.size.files)}
+        tasks = {f".gardener/tasks/fix-{n}/TASK.md": TASK.replace("NUMBER", str(n)) for n in range(self.size.tasks)}
+        loops = {f"loops/loop-{n}/loop.yaml": LOOP.replace("NUMBER", str(n)) for n in range(self.size.loops)}
+        return {"shelf/__init__.py": LIBRARY} | code | tasks | loops
+
+    @cached_property
+    def prose(self):
+        return "\n\n".join(issue["body"] or "" for issue in self.sample)[: self.size.characters]
+
+    def remote_make(self, name):
+        remote = self.github.repository(name, self.files, labels=[*LABELS, "gardener-fix"])
+        for n, issue in enumerate(sorted(self.sample, key=lambda issue: issue["created_at"])):
+            about = {"author": issue["author"], "labels": issue["labels"], "state": "closed" if n % 2 else "open"}
+            remote.issue(issue["title"], issue["body"], at=datetime.fromisoformat(issue["created_at"]), **about)
+        return remote
+
+    def issues_file(self, count):
+        """New on GitHub, and not yet synced. Their numbers."""
+        chosen = [self.sample[next(self.numbers) % len(self.sample)] for _ in range(count)]
+        return [self.tracker.remote.issue(each["title"], each["body"], author=each["author"]).number for each in chosen]
+
+    def issue_spare(self):
+        """An open issue in the cache alone, with no triage. Its number is far above the stand-in's."""
+        with Copies() as copies:
+            return copies.add(self.patterns["decided"].triage.issue, number=10**6 + next(self.numbers))
+
+    def labels_propose(self):
+        """The ids of a batch of real cards, each on an issue of its own."""
+        numbers = self.issues_file(self.size.batch)
+        repository_sync(self.repository)
+        reviews = [review_for(self.repository, issue) for issue in self.repository.issues.filter(number__in=numbers)]
+        labels = {review: LabelAdd(issue_number=review.number, label="question") for review in reviews}
+        return [card_compose(review=review, effect=label, user=None).pk for review, label in labels.items()]
+
+    def runs_stop(self, runs):
+        for run in runs.all():
+            run_stop(run=run, reason="Timed.")
+
+    def crash_file(self, approvals=0):
+        """A real triage, with this many rounds of its cards approved: the script, then the reply and labels."""
+        n = next(self.numbers)
+        triage = self.tracker.file(f"Crash {n}", CRASH.replace("[])", f"[] * {n})"), author=f"reporter-{n}")
+        for _ in range(approvals):
+            for card in triage.review.cards.filter(state="pending"):
+                card_approve(card=card, user=None)
+            work_follow()
+        return self.tracker.record(triage.issue.number)
+
+    def _history_make(self):
+        repository_sync(self.repository)
+        spare = iter(self.repository.issues.order_by("state", "number").reverse().defer("body"))
+        self.patterns = {name: Pattern(self.crash_file(n)) for n, name in enumerate(["scripts", "replies", "decided"])}
+        for name, pattern in self.patterns.items():
+            pattern.spread(itertools.islice(spare, getattr(self.size, name)))
+        for n in range(self.size.duplicates):
+            self.repository.duplicate_edges.create(number=2 * n + 2, original=2 * n + 1, decided_by="rules")
+        for n in range(self.size.guidelines):
+            guideline_add(repository=self.repository, text=f"Be brief about part {n}.", author="maintainer")
+
+    def _others_make(self):
+        self.repositories = [self.repository]
+        for n in range(1, self.size.repositories):
+            remote = self.github.repository(f"acme/other-{n}", {"shelf/__init__.py": LIBRARY})
+            self.repositories.append(tracker_connect(self.github, remote).repository)
+            repository_sync(self.repositories[-1])
+        self.user = User.objects.create_superuser("maintainer")
+        for n in range(self.size.members):
+            self.member = User.objects.create_user(f"member-{n}")
+            for repository in self.repositories:
+                repository.members.create(user=self.member, role=Role.APPROVER)
+        for n in range(self.size.autopilots):
+            self.autopilot = self.repository.autopilots.create(name=f"Chore {n}", title="Chore", body="Do it.")
+        autopilot_secret_set(autopilot=self.autopilot, wanted=True)
+        for task in self.repository.tasks.filter(key__startswith="fix-"):
+            task_enable(task=task, powers=task.spec.powers, by="maintainer")
+        self.task = task
+        Project.of(self.repository).store(webhook_secret_encrypted=encrypt(SECRET))
+        with Copies() as copies:
+            first = self.repository.deliveries.create(key="first", name="issues.opened", due_at=None)
+            for n in range(self.size.deliveries):
+                copies.add(first, key=n)
+
+    def _claude_script(self):
+        """The stand-in answers for Claude too: a task reads files and then finishes; anything else just finishes."""
+        model = ScriptedModel()
+
+        def answer(body):
+            reading = next((tool["name"] for tool in body["tools"] if tool["name"].endswith("read_file")), None)
+            if reading and "Read everything." in json.dumps(body) and len(body["messages"]) < 2 * self.size.turns:
+                return [model.call(reading, path=f"shelf/part0/module{len(body['messages']) % 20}.py")], "tool_use"
+            return [model.call("finish_task", summary=self.prose[:1500])], "tool_use"
+
+        @self.github.route("POST", "/v1/messages", public=True)
+        def messages():
+            return Response(model._respond(SimpleNamespace(content=request.data)).text, mimetype="text/event-stream")
+
+        model.answer = answer
+        self.github.route("POST", "/notified", public=True)(lambda: "")
+
+    def command(self, *arguments):
+        """Here and untimed, to leave its records."""
+        with redirect_stdout(StringIO()):
+            call_command(*map(str, arguments))
+
+    @contextmanager
+    def worker(self):
+        with probed("gardener", "worker", **self.with_claude) as process:
+            eventually(workers_alive().exists)
+            yield process
+        workers_alive().delete()
+
+    @cached_property
+    def site(self):
+        return self.enter_context(site_probed(**self.with_claude))
+
+    @cached_property
+    def session(self):
+        return session_key(self.user)
+
+    @cached_property
+    def thread(self):
+        """The number of a long issue with many comments, triaged."""
+        number = self.tracker.remote.issue("A long report", f"{CRASH}\n\n{self.prose}"[: len(self.prose)]).number
+        for issue in self.sample[: self.size.comments]:
+            self.tracker.remote.comment(number, issue["body"] or "Same here.", author=issue["author"])
+        self.tracker.triage(number)
+        return number
+
+    @cached_property
+    def run(self):
+        run = self.patterns["decided"].spread([self.issue_spare()])[0].triages.get().run
+        texts = (issue["body"] or "Done." for issue in self.sample[: self.size.steps])
+        steps_add(run, run.cards.get(card__kind="bash").card, texts)
+        return run
+
+    @cached_property
+    def sweep(self):
+        """A real one, after many."""
+        self.command("triage", NAME, *self.issues_file(self.size.swept))
+        sweep = self.repository.sweeps.latest("id")
+        digest = sweep.digests.get(current=True)
+        with Copies() as copies:
+            for _ in range(self.size.sweeps):
+                old = copies.add(sweep, run=copies.add(sweep.run, unique_key=None), settled=True)
+                copies.add(digest, sweep=old, grade_after=None)
+        self.command("triage", NAME, *self.issues_file(self.size.swept))
+        return self.repository.sweeps.latest("id")
+
+    @cached_property
+    def loop(self):
+        loop = self.repository.tasks.get(key="loop-0")
+        loop_repositories_set(task=loop, repositories=self.repositories)
+        task_enable(task=loop, powers=loop.spec.powers, by="maintainer")
+        return loop
+
+    @cached_property
+    def lap(self):
+        if not self.loop.rounds.exists():
+            with override_settings(MODEL_KEY="dummy", MODEL_URL=self.github.web_url):
+                self.command("run", NAME, self.loop.key)
+        return self.loop.rounds.get().laps.get().run
+
+    @cached_property
+    def team(self):
+        """Another repository, whose pull requests have review feedback, and a trace file about them."""
+        team = Team(self.github, lambda remote: tracker_connect(self.github, remote).repository, None)
+        pulls = [team.fix(rule=f"lens/rule-{n % 7}") for n in range(self.size.pulls)]
+        traces_write(self.folder / "traces.jsonl", team, pulls, self.size.spans)
+        repository_sync(team.repository)
+        return team.repository
+
+    @cached_property
+    def retro(self):
+        if not self.team.retros.exists():
+            self.command("retro", self.team, "--traces", self.folder / "traces.jsonl")
+        return self.team
+
+    @cached_property
+    def scored(self):
+        if not hasattr(self.repository, "scorecard"):
+            self.command("scorecard", NAME, "--latest", self.size.replayed)
+        return self.repository
