@@ -2,6 +2,7 @@
 
 import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 
 from gardener.demo.environment import demo_environment_set
@@ -14,14 +15,21 @@ def main() -> None:
     os.umask(0o077)
     name, *arguments = sys.argv[1:] or ["help"]
     try:
-        _dispatch(name, arguments)
+        try:
+            _dispatch(name, arguments)
+        finally:
+            sys.stdout.flush()  # Left until the exit, a failure to write would go unreported.
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
     except _expected_errors() as error:
-        sys.exit(f"gardener: {' '.join(str(error).split())}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # It may be what failed.
+        sys.exit(141 if isinstance(error, BrokenPipeError) else f"gardener: {_described(error)}")
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return " ".join(str(error).split())
 
 
 def _expected_errors() -> tuple[type[Exception], ...]:
@@ -59,5 +67,6 @@ def _dispatch(name: str, arguments: list[str]) -> None:
     if name in HELP:
         name, arguments = arguments[0], ["--help"]
     if name not in commands:
-        sys.exit(f"gardener: there is no command {name!r}. `gardener help` lists them.")
+        guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, commands, n=1))
+        sys.exit(f"gardener: there is no command {name!r}.{guess} `gardener help` lists them.")
     load_command_class(*commands[name]).run_from_argv(["gardener", name, *arguments])

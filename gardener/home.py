@@ -6,6 +6,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 
@@ -15,9 +16,15 @@ def home_path() -> Path:
 
 def home_prepare() -> Path:
     home = home_path()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not (home / "secret-key").exists():
-        home.chmod(0o700)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (home / "secret-key").exists():
+            home.chmod(0o700)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"The data folder {home} cannot be written ({error.strerror}). Run as its owner, or set GARDENER_HOME."
+        ) from None
     return home
 
 

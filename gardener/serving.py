@@ -13,7 +13,7 @@ from pathlib import Path
 from django.conf import settings
 
 from gardener.address import host_bracket, hosts_reaching
-from gardener.operations.startup import settings_verify
+from gardener.operations.secret_key import secret_key_verify
 from gardener.runs.worker import GRACE_SECONDS
 from memory.errors import SetupError
 
@@ -28,11 +28,13 @@ def site_address(host: str, port: int) -> str:
 
 def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
     """Serve until SIGTERM or SIGINT. `ready` is called once the port is ours, before requests are answered."""
-    settings_verify()
+    secret_key_verify()
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        raise SetupError(f"Cannot listen on {host}:{port} ({error}). Choose another with --host or --port.") from None
+        why = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise SetupError(f"Cannot listen on {host}:{port} ({why}). Choose another with --host or --port.") from None
+    port = listener.getsockname()[1]  # 0 asks for any.
     settings.SITE_URL = site_address(host, port)
     settings.ALLOWED_HOSTS += hosts_reaching(host)
     # Links that other commands and the workers make must lead here too.

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection, connections
+from django.db import DatabaseError, connection, connections
 from django.db.migrations.recorder import MigrationRecorder
 
 from memory.errors import SetupError
@@ -19,8 +19,11 @@ def database_prepare() -> None:
     """Of several processes that start together, one migrates and the rest wait."""
     with (settings.HOME / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not _migrations_missing("default"):
-            return
+        try:
+            if not _migrations_missing("default"):
+                return
+        except DatabaseError as error:
+            raise SetupError(f"The database {connection.settings_dict['NAME']} cannot be opened: {error}") from None
         if connection.vendor == "postgresql":
             connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         database_migrate("default")

@@ -1,1 +1,1 @@
-"""Keeping an installation well: start-up checks, backups, retention and the status page."""
+"""Keeping an installation well: the secret key, backups, retention and the status page."""

@@ -1,5 +1,6 @@
 """A backup is one SQLite file, whichever database it came from, so a later Gardener can migrate it and load it."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -20,7 +21,7 @@ from approvals.models import OPEN_STATES, Attempt, Card, CardState
 from approvals.sending import marker_for
 from gardener.environment import sqlite_at
 from gardener.management.database import database_migrate
-from gardener.operations.startup import credentials_rekey
+from gardener.operations.secret_key import credentials_rekey
 from gardener.runs.models import Worker
 from gardener.settings import env
 from memory.db import writing
@@ -36,8 +37,8 @@ def backup_write(path: Path) -> None:
     """One consistent moment, taken while Gardener runs."""
     if path.exists():
         raise GardenerError(f"{path} exists. Choose a new name, so that no earlier backup is lost.")
-    if not path.parent.is_dir():
-        raise GardenerError(f"There is no folder {path.parent}.")
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise GardenerError(f"{path.parent.absolute()} is not a folder that this user may write to.")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder) / FILE
         if connection.vendor == "sqlite":

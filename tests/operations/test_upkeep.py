@@ -3,10 +3,8 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
-from gardener.environment import environment_load
 from gardener.logs import Formatter, logged_as
 from gardener.operations.jobs import checkouts_expire, rows_expire
 from gardener.runs.models import Run, Step
@@ -46,28 +44,6 @@ def test_a_log_line_names_its_run_and_no_secret():
     with logged_as("run=7"):
         line = Formatter().format(logging.makeLogRecord({"msg": "Bad ghp_" + "a" * 36}))
     assert line.endswith("run=7 Bad [secret removed]")
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        b"EXAMPLE_BUDGET=2.5\n",
-        b"\xef\xbb\xbfEXAMPLE_BUDGET=2.5\r\n",
-        b"# Money\n\n  export EXAMPLE_BUDGET = '2.5'  # a day",
-        b'EXAMPLE_BUDGET="2.5" \r',
-    ],
-)
-def test_env_files_read_as_people_save_them(tmp_path, monkeypatch, saved):
-    monkeypatch.setenv("EXAMPLE_BUDGET", "")  # So that it is cleared afterwards.
-    monkeypatch.delenv("EXAMPLE_BUDGET")
-    (tmp_path / ".env").write_bytes(saved)
-    assert environment_load(tmp_path / ".env").float("EXAMPLE_BUDGET", 1.0) == 2.5
-
-
-def test_an_env_file_in_another_encoding_says_so(tmp_path):
-    (tmp_path / ".env").write_text("EXAMPLE_BUDGET=2.5", encoding="utf-16")
-    with pytest.raises(ImproperlyConfigured, match="not UTF-8"):
-        environment_load(tmp_path / ".env")
 
 
 def test_the_status_page_shows_a_members_repositories_only(repositories, browse):

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.management import CommandParser
+from django.db.models import Max
 
 from approvals.models import Card, CardState
 from gardener.management.base import GardenerCommand, printable
@@ -15,7 +16,7 @@ class DecidingCommand(GardenerCommand):
     """Decides all of the cards or none, then follows the work that this sets off."""
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("ids", metavar="ID", type=int, nargs="+")
+        parser.add_argument("ids", metavar="ID", type=int, nargs="+", help="as `gardener cards` shows it")
 
     def decide(self, card: Card, options: dict[str, Any]) -> None:
         raise NotImplementedError
@@ -26,10 +27,10 @@ class DecidingCommand(GardenerCommand):
             raise GardenerError(f"There is no card {unknown[0]}. `gardener cards` lists them.")
         cards = [found[pk] for pk in sorted(found)]
         newest = Card.objects.latest("id").pk
+        self.shown = Step.objects.aggregate(last=Max("id", default=0))["last"]
         with writing():
             for card in cards:
                 self.decide(card, options)
-        self.shown = 0
         self.reasons: set[str] = set()
         work_follow(list({card.repository for card in cards}), tick=lambda: self.show_output(cards))
         self.show_output(cards)
@@ -60,4 +61,5 @@ class DecidingCommand(GardenerCommand):
                 raise GardenerError(f"Card {card.pk} is not applied yet. {card.reason} A worker goes on, or: {retry}")
             if card.state in (CardState.FAILED, CardState.UNCONFIRMED):
                 advice = f" To try again: {retry}" * card.retriable
-                raise GardenerError(printable(f"Card {card.pk} is {card.state}. {card.reason}{advice}"))
+                outcome = "failed" if card.state == CardState.FAILED else "is unconfirmed"
+                raise GardenerError(printable(f"Card {card.pk} {outcome}. {card.reason}{advice}"))

@@ -8,10 +8,10 @@ from gardener.operations.backups import backup_write
 
 
 class Command(GardenerCommand):
-    help = "Write everything that Gardener knows to one file. It may go on running."
+    help = "Write everything that Gardener knows to one file, even while it runs."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE", help="a new file")
 
     def handle(self, *, file: Path, **_: Any) -> None:
         backup_write(file)

@@ -13,9 +13,9 @@ class Command(GardenerCommand):
     help = "List the cards that wait for a decision."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("name", metavar="OWNER/NAME", nargs="?")
+        parser.add_argument("name", metavar="OWNER/NAME", nargs="?", help="default: every repository")
         parser.add_argument("--all", action="store_true", dest="every", help="decided cards too")
-        parser.add_argument("--json", action="store_true", dest="as_json")
+        parser.add_argument("--json", action="store_true", dest="as_json", help="each with its exact payload")
 
     def handle(self, *, name: str | None, every: bool, as_json: bool, **_: Any) -> None:
         cards = Card.objects.all() if every else Card.objects.filter(state=CardState.PENDING)

@@ -1,3 +1,4 @@
+import shlex
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -36,6 +37,7 @@ class Command(serve.Command):
                 self.say(self.sweep_once(repository, claude=claude))
                 self.say(f"The stand-in for GitHub is at {repository.html_url}/issues")
                 self.say(f"Everything is kept in {settings.HOME}; delete that folder to start afresh.")
+                self.say(f"Commands reach it too: GARDENER_HOME={shlex.quote(str(settings.HOME))} gardener cards")
                 self.say(f"\nSign in with this link. It works once, within an hour:\n{link_create(visitor_get())}\n")
                 self.stdout.flush()
 

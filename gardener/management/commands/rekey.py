@@ -1,13 +1,14 @@
 from typing import Any
 
 from gardener.management.base import GardenerCommand
-from gardener.operations.startup import credentials_rekey
+from gardener.operations.secret_key import secret_key_change
 from gardener.settings import env
 
 
 class Command(GardenerCommand):
-    help = "Move to a new secret key. Credentials survive only if GARDENER_OLD_SECRET_KEY holds the old one."
+    help = "Move to a new GARDENER_SECRET_KEY. If you chose the old one too, give it in GARDENER_OLD_SECRET_KEY."
 
     def handle(self, **_: Any) -> None:
-        forgotten = credentials_rekey(env.str("GARDENER_OLD_SECRET_KEY", ""))
-        self.say(f"The database now uses this secret key. Credentials to enter again: {forgotten}.")
+        forgotten = secret_key_change(old_key=env.str("GARDENER_OLD_SECRET_KEY", ""))
+        outcome = f"Credentials to enter again: {forgotten}." if forgotten else "Every credential was kept."
+        self.say(f"The database now uses this secret key. {outcome}")

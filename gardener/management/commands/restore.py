@@ -11,7 +11,7 @@ class Command(GardenerCommand):
     help = "Load a backup, into SQLite or PostgreSQL."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE", help="as `gardener backup` wrote it")
         parser.add_argument("--replace", action="store_true", help="discard what this Gardener holds now")
 
     def handle(self, *, file: Path, replace: bool, **_: Any) -> None:

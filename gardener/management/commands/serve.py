@@ -1,10 +1,11 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandParser
 
 from gardener.accounts.links import admins, link_create
 from gardener.management.base import GardenerCommand
-from gardener.serving import site_address, site_serve
+from gardener.serving import site_serve
 
 
 class Command(GardenerCommand):
@@ -12,13 +13,13 @@ class Command(GardenerCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-        parser.add_argument("--port", default=8000, type=int, help="default: %(default)s")
+        parser.add_argument("--port", default=8000, type=int, help="default: %(default)s; 0 takes any free one")
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
-        site_serve(host, port, ready=lambda: self.greet(site_address(host, port)))
+        site_serve(host, port, ready=self.greet)
 
-    def greet(self, address: str) -> None:
-        self.say(f"Gardener is at {address}")
+    def greet(self) -> None:
+        self.say(f"Gardener is at {settings.SITE_URL}")
         if not admins().exists():
             self.say(f"Open this link to become its admin. It works once, within an hour:\n{link_create()}")
         self.stdout.flush()

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from gardener.management.base import GardenerCommand
-from gardener.operations.startup import settings_verify
+from gardener.operations.secret_key import secret_key_verify
 from gardener.runs.worker import worker_run
 
 
@@ -17,6 +17,6 @@ class Command(GardenerCommand):
         parser.add_argument("--parent", type=int, help=SUPPRESS)
 
     def handle(self, *, parent: int | None, **_: Any) -> None:
-        settings_verify()
+        secret_key_verify()
         if worker_run(parent=parent):
             os.execv(sys.executable, sys.orig_argv)
