@@ -13,7 +13,6 @@ BENCHMARKS = {
     "features": [RUST],
     "operations": [],
     "pages": [],
-    "records": [],
     "viewers": [],
     "first_output": [],
     "known_bugs": ["bugs.jsonl"],

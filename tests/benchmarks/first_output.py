@@ -13,6 +13,7 @@ import tempfile
 import time
 
 from tests.benchmarks.installation import installation
+from tests.benchmarks.measuring import heading, row
 
 FILES, TRIALS, TARGET_MS = 5000, 15, 300
 SCRIPT = "import big\nprint('started', {})\nbig.first([])"
@@ -59,11 +60,10 @@ def main():
             finally:
                 worker.terminate()
     print(f"{FILES:,} files, {sum(map(len, files.values())) >> 20} MB, {TRIALS} trials, target {TARGET_MS} ms")
-    print(f"{'':40}{'median':>10}{'worst':>10}")
-    for name, seconds in zip(
-        ["Gardener", "git clone and run, with no sandbox"], zip(*trials, strict=True), strict=True
-    ):
-        print(f"{name:40}{statistics.median(seconds) * 1000:7.0f} ms{max(seconds) * 1000:7.0f} ms")
+    heading("approval to first output", "median ms", "worst ms")
+    for place, name in enumerate(["Gardener", "git clone and run, with no sandbox"]):
+        times = [trial[place] * 1000 for trial in trials]
+        row(name, f"{statistics.median(times):.0f}", f"{max(times):.0f}")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 
 from tests.benchmarks.installation import installation
+from tests.benchmarks.measuring import heading, row
 
 RIGHT = {"buggy": "reproduced", "fixed": "not_reproduced", "decoy": "inconclusive"}
 
@@ -65,13 +66,13 @@ def main(path):
     bugs = [json.loads(line) for line in Path(path).read_text().splitlines()]
     with installation() as connect:
         trials = [trial(connect, index, bug) for index, bug in enumerate(bugs)]
-    print(f"{'':24}{'buggy':16}{'fixed':16}{'decoy':16}already fixed since")
+    heading("bug", *RIGHT, "already fixed since")
     for bug, results in zip(bugs, trials, strict=True):
-        verdicts = "".join(f"{results[case][0]:16}" for case in RIGHT)
-        print(f"{bug['package'] + ' ' + bug['buggy']:24}{verdicts}{results['fixed'][2].get('fixed_since', '')}")
+        verdicts = (results[case][0] for case in RIGHT)
+        row(f"{bug['package']} {bug['buggy']}", *verdicts, results["fixed"][2].get("fixed_since", ""))
     for column, name in enumerate(["right: Gardener", "right: by output alone"]):
         counts = (sum(results[case][column] == right for results in trials) for case, right in RIGHT.items())
-        print(f"{name:24}" + "".join(f"{f'{count} of {len(bugs)}':16}" for count in counts))
+        row(name, *(f"{count} of {len(bugs)}" for count in counts), "")
     return all(results[case][0] == right for results in trials for case, right in RIGHT.items())
 
 

@@ -1,6 +1,6 @@
 """How many random issues get a script card or a draft from the rules analyst. Read those that it lists.
 
-    python -m tests.benchmarks.needless ../shared/data/trackers/rust.jsonl.gz [COUNT]
+    python -m tests.benchmarks.needless TRACKER [COUNT]
 
 Every author counts as an outsider, which is the harder case: a maintainer is never asked for an example.
 """
@@ -8,6 +8,7 @@ Every author counts as an outsider, which is the harder case: a maintainer is ne
 import sys
 
 from tests.benchmarks.installation import installation
+from tests.benchmarks.measuring import heading, row
 from tests.benchmarks.samples import issues_sample
 
 FILES = {"configure": "#!/bin/sh\n", "src/libcore/lib.rs": "", "src/etc/tidy.py": ""}
@@ -31,9 +32,9 @@ def main(path, count="100"):
             issue = issues[card.review.number - 1]
             print(f"#{issue['number']} {issue['title']}\n  {(issue['body'] or '')[:400]!r}\n  -> {card.payload}\n")
         bugs = tracker.repository.issues.filter(triages__kind="bug").count()
-    print(f"{'policy':<52}issues with a script card or draft, of {len(issues)}")
-    print(f"{'baseline: check or ask on everything read as a bug':<52}{bugs}")
-    print(f"{'rules analyst':<52}{len({card.review_id for card in cards})}")
+    heading("policy", f"issues with a script card or draft, of {len(issues)}")
+    row("baseline: check or ask on everything read as a bug", bugs)
+    row("rules analyst", len({card.review_id for card in cards}))
 
 
 if __name__ == "__main__":

@@ -2,13 +2,10 @@
 
 import os
 import random
-import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import urllib.request
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -16,6 +13,7 @@ import django
 import psutil
 import requests
 
+from tests.benchmarks.measuring import heading, p95, row, stopwatch
 from tests.standin.server import GitHub
 from tests.support.browser import eventually, free_port, session_key
 from tests.support.installation import Installation
@@ -29,17 +27,6 @@ SHAPES = [
     "It crashes sometimes. {prose}",
     "It would be nice to have this feature. {prose}",
 ]
-
-
-def row(measure, result, target):
-    print(f"| {measure} | {result} | {target} |", flush=True)
-
-
-@contextmanager
-def stopwatch():
-    began, elapsed = time.perf_counter(), []
-    yield elapsed
-    elapsed.append(time.perf_counter() - began)
 
 
 def fill(github, name, count, shapes=SHAPES):
@@ -68,7 +55,7 @@ def first_sync(github):
         repository_sync(repository)
     sent = len(github.requests)
     row("first sync of 15,000 issues: requests", f"{sent}, {sent / pages:.2f}x the list's {pages} pages", "1.2x")
-    row("the same: time, with no network delay", f"{syncing[0]:.1f} s; the list alone {listing[0]:.1f} s", "")
+    row("the same: time, with no network delay", f"{syncing.wall:.1f} s; the list alone {listing.wall:.1f} s", "")
     github.requests.clear()
     repository_sync(repository)
     row("poll with nothing new", f"{sum(each.status != 304 for each in github.requests)} requests that cost quota", "0")
@@ -85,7 +72,7 @@ def serve_start(gardener):
     with stopwatch() as starting:
         server = gardener.start("serve", "--port", port)
         eventually(answers)
-    return server, starting[0]
+    return server, starting.wall
 
 
 def family(server):
@@ -109,9 +96,9 @@ def sweep(github, gardener):
             assert page.status_code == 200
             pages.append(page.elapsed.total_seconds() * 1000)
             time.sleep(0.5)
-    row("the queue page during the sweep, p95", f"{statistics.quantiles(pages, n=20)[-1]:.0f} ms", "180 ms")
+    row("the queue page during the sweep, p95", f"{p95(pages):.0f} ms", "180 ms")
     done = Run.objects.filter(kind="triage", state__in=["completed", "waiting"]).count()
-    row(f"`gardener triage --open`, {done:,} issues, rules analyst", f"{sweeping[0]:.0f} s", "60 s")
+    row(f"`gardener triage --open`, {done:,} issues, rules analyst", f"{sweeping.wall:.0f} s", "60 s")
 
 
 def pick_up(repository):
@@ -123,7 +110,7 @@ def pick_up(repository):
         run = run_start(repository=repository, kind="index", title="Index")
         eventually(lambda run=run: run.refresh_from_db() or run.finished_at)
         delays.append((run.started_at - run.created_at).total_seconds() * 1000)
-    row("run queued to started, p95", f"{statistics.quantiles(delays, n=20)[-1]:.0f} ms", "150 ms")
+    row("run queued to started, p95", f"{p95(delays):.0f} ms", "150 ms")
 
 
 def recovery(github, server, repository):
@@ -136,7 +123,7 @@ def recovery(github, server, repository):
         family(server)[1].kill()
         held.release()
         eventually(lambda: run.refresh_from_db() or run.setbacks)
-    row("dead worker's run going again", f"{recovering[0]:.0f} s", "20 s")
+    row("dead worker's run going again", f"{recovering.wall:.0f} s", "20 s")
 
 
 def idle(server, label):
@@ -154,26 +141,8 @@ def idle(server, label):
     row(f"idle minute {label}, {parked:,} parked runs", result, "2%, 400 MB")
 
 
-def commands(gardener):
-    def median(action):
-        times = []
-        for _ in range(5):
-            with stopwatch() as elapsed:
-                action()
-            times += elapsed
-        return statistics.median(times)
-
-    bare = median(lambda: subprocess.run([sys.executable, "-c", "import django.db.models, django.http"], check=True))
-    count = len(gardener.json("cards"))
-    for arguments in (["cards"], ["cards", "--json"]):
-        taken = median(lambda arguments=arguments: gardener.run(*arguments))
-        row(
-            f"`gardener {' '.join(arguments)}`, {count:,} cards", f"{taken:.2f} s; importing Django {bare:.2f} s", "1 s"
-        )
-
-
 def main():
-    print("| measure | result | target |\n| --- | --- | --- |")
+    heading("measure", "result", "target")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         github = GitHub(folder / "github", validate=False)
@@ -195,7 +164,6 @@ def main():
         gardener.add(github, parking)
         gardener.run("triage", parking.full_name, "--open", "--no-model")
         idle(server, "after the sweeps")
-        commands(gardener)
         pick_up(Repository.named("acme/backlog"))
         recovery(github, server, Repository.named("acme/backlog"))
 

@@ -8,15 +8,30 @@ presses are timed inside Chromium, until the frame that shows the next review ha
 """
 
 import statistics
-import time
 from datetime import timedelta
 
 import requests
 
-from tests.benchmarks.installation import installation
+from tests.benchmarks.installation import github_running
+from tests.benchmarks.measuring import heading, p95, row, stopwatch
 from tests.support.browser import chromium_running, eventually, page_open, session_key, site_running
 
 ISSUES, TRIALS, PRESSES = 100_000, 60, 25
+PAGES = {
+    "queue, with its first review": "/queue/",
+    "queue: search": "/queue/?q=empty+list",
+    "queue: search with no match": "/queue/?q=zeppelin",
+    "queue: verdict filter": "/queue/?verdict=reproduced",
+    "queue: unanswered": "/queue/?tab=unanswered",
+    "queue: done": "/queue/?tab=done",
+    "review, a different one each time": "/queue/{repository}/{number}/",
+    "runs": "/runs/",
+    "memory": "/memory/{repository}/",
+    "memory: search with no match": "/memory/{repository}/?q=zeppelin",
+    "memory: a date with no match": "/memory/{repository}/?until=2001-01-01",
+    "digest": "/digests/{repository}/",
+    "backlog": "/digests/{repository}/backlog/",
+}
 VERDICTS = ["reproduced", "not_reproduced", "inconclusive"]
 BODY = "It fails **every** time.\n\n```python\nimport widgets\nwidgets.spin([])\n```\n\n" + "Some more detail. " * 40
 KEY_TIMER = """() => {
@@ -26,10 +41,6 @@ KEY_TIMER = """() => {
   const drawn = () => requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - pressed)));
   new MutationObserver(drawn).observe(document.querySelector(".desk"), { childList: true });
 }"""
-
-
-def p95(values):
-    return statistics.quantiles(values, n=20, method="inclusive")[-1]
 
 
 def issues_add(repository, numbers):
@@ -107,34 +118,39 @@ def pages_time(url, user, repository):
     client.force_login(user)
     session.trust_env, session.cookies["sessionid"] = False, session_key(user)
     numbers = list(repository.reviews.exclude(waiting_since=None).values_list("number", flat=True)[: TRIALS + 1])
-    pages = {
-        "queue, with its first review": "/queue/",
-        "queue: search": "/queue/?q=empty+list",
-        "queue: search with no match": "/queue/?q=zeppelin",
-        "queue: verdict filter": "/queue/?verdict=reproduced",
-        "queue: unanswered": "/queue/?tab=unanswered",
-        "queue: done": "/queue/?tab=done",
-        "review, a different one each time": f"/queue/{repository.pk}/{{}}/",
-        "runs": "/runs/",
-        "memory": f"/memory/{repository.pk}/",
-        "digest": f"/digests/{repository.pk}/",
-    }
     figures = {}
-    for name, path in pages.items():
-        headers, waits, work = {"HX-Request": "true"} if "{}" in path else {}, [], []
-        for number in numbers:
-            began = time.perf_counter()
-            session.get(url + path.format(number), headers=headers).raise_for_status()
-            waits.append(time.perf_counter() - began)
-        for number in numbers[:9]:
-            began = time.process_time()
-            client.get(path.format(number), headers=headers)
-            work.append(time.process_time() - began)
-        reset_queries()
-        with CaptureQueriesContext(connection) as queries:
-            client.get(path.format(numbers[0]), headers=headers)
+    for name, pattern in PAGES.items():
+        paths = [pattern.format(repository=repository.pk, number=number) for number in numbers]
+        headers, waits, work = {"HX-Request": "true"} if "{number}" in pattern else {}, [], []
+        for path in paths:
+            with stopwatch() as spent:
+                session.get(url + path, headers=headers).raise_for_status()
+            waits.append(spent.wall)
+        for path in paths[:9]:
+            reset_queries()
+            with CaptureQueriesContext(connection) as queries, stopwatch() as spent:
+                client.get(path, headers=headers)
+            work.append(spent.cpu)
         figures[name] = p95(waits[1:]) * 1000, statistics.median(work) * 1000, len(queries)
     return figures
+
+
+def digest_time(sweep):
+    """What a worker spends on keeping a large sweep's digest current."""
+    from gardener.sweeps.digest.grader import digest_check
+    from gardener.sweeps.digest.revisions import digest_revise, digest_stale
+
+    heading(f"a digest of {sweep.run.children.count():,} issues", "CPU ms")
+    sweep.repository.sweeps.update(stamp="")
+    for name, work in {
+        "write a revision": digest_revise,
+        "look for changes": digest_stale,
+        "grade, GitHub aside": lambda sweep: digest_check(sweep.digests.get(current=True)),
+    }.items():
+        sweep.refresh_from_db()
+        with stopwatch() as spent:
+            work(sweep)
+        row(name, f"{spent.cpu * 1000:.0f}")
 
 
 def keys_time(url, user):
@@ -152,7 +168,7 @@ def keys_time(url, user):
 
 
 def main():
-    with installation(), site_running() as url:
+    with github_running(), site_running() as url:
         from django.contrib.auth.models import User
 
         from approvals.models import Card
@@ -167,14 +183,15 @@ def main():
         grow(repositories, ISSUES)
         large = pages_time(url, user, repositories[0])
         print(f"{ISSUES:,} issues, {Card.objects.filter(state='pending').count():,} pending cards. Each: a tenth, all.")
-        print("| page | p95 ms (target 60) | ratio (target 1.5) | CPU ms | queries |\n| --- | --- | --- | --- | --- |")
+        heading("page", "p95 ms (target 60)", "ratio (target 1.5)", "CPU ms", "queries")
         for name, (wait, work, queries) in large.items():
             was = small[name]
             cells = f"{was[0]:.0f}, {wait:.0f}", f"{wait / was[0]:.2f}", f"{was[1]:.0f}, {work:.0f}"
-            print(f"| {name} | {' | '.join(cells)} | {was[2]}, {queries} |", flush=True)
-        print("\n| key press to next review | median ms | p95 ms (target 100) |\n| --- | --- | --- |")
+            row(name, *cells, f"{was[2]}, {queries}")
+        digest_time(repositories[0].sweeps.latest("id"))
+        heading("key press to next review", "median ms", "p95 ms (target 100)")
         for name, times in keys_time(url, user).items():
-            print(f"| {name} | {statistics.median(times):.0f} | {p95(times):.0f} |")
+            row(name, f"{statistics.median(times):.0f}", f"{p95(times):.0f}")
 
 
 if __name__ == "__main__":

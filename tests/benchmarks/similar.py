@@ -8,7 +8,6 @@ on claims that maintainers had not marked; --unjudged lists those that it lacks.
 
 import argparse
 import csv
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from memory.similar.labelling import LIKELY
 from memory.similar.replay import Replay
 from memory.similar.scoring import Rate, Score
 from memory.similar.trackers import tracker_read
+from tests.benchmarks.measuring import stopwatch
 from tests.benchmarks.similar_baselines import Cosines, Keywords, classifier_chances, text_of
 
 JUDGED = Path(__file__).with_name("judged_claims.tsv")
@@ -27,10 +27,10 @@ JUDGED = Path(__file__).with_name("judged_claims.tsv")
 
 def replayed(records, embedder):
     replay = Replay(embedder and (lambda number, texts: embedder.embed(texts)))
-    clock, processor = time.monotonic(), time.process_time()
     walk = tqdm(replay.walk(records), total=len(records), leave=False, disable=None)
-    outcomes = [replay.outcome(record, least_chance=0.4) for record in walk]
-    print(f"replay: {time.monotonic() - clock:.0f} s ({time.process_time() - processor:.0f} s of processor time)")
+    with stopwatch() as spent:
+        outcomes = [replay.outcome(record, least_chance=0.4) for record in walk]
+    print(f"replay: {spent.wall:.0f} s ({spent.cpu:.0f} s of CPU)")
     return outcomes, replay.index
 
 

@@ -15,11 +15,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import django
+
+from tests.benchmarks.measuring import p95, stopwatch
 
 TIMED, QUERIES = 3000, 200
 
@@ -53,11 +54,10 @@ def issues_add(repository, records, numbers):
 
 @contextmanager
 def timed(what, count=0):
-    clock, processor = time.monotonic(), time.process_time()
-    yield
-    clock, processor = time.monotonic() - clock, time.process_time() - processor
-    rate = f": {count / clock:.0f} a second, {count / processor:.0f} a processor second" if count else ""
-    print(f"{what}: {clock:.1f} s ({processor:.1f} s of processor time){rate}", flush=True)
+    with stopwatch() as spent:
+        yield
+    rate = f": {count / spent.wall:.0f} a second, {count / spent.cpu:.0f} a CPU second" if count else ""
+    print(f"{what}: {spent.wall:.1f} s ({spent.cpu:.1f} s of CPU){rate}", flush=True)
 
 
 def build(path, count):
@@ -120,14 +120,13 @@ def query():
 
 
 def latency(what, work, issues):
-    clocks, processors = [], []
+    walls, cpus = [], []
     for issue in issues:
-        clock, processor = time.monotonic(), time.process_time()
-        work(issue)
-        clocks.append(1000 * (time.monotonic() - clock))
-        processors.append(1000 * (time.process_time() - processor))
-    cuts, processor_cuts = statistics.quantiles(clocks, n=20), statistics.quantiles(processors, n=20)
-    print(f"{what}: median {cuts[9]:.0f} ms, p95 {cuts[18]:.0f} ms (processor time: p95 {processor_cuts[18]:.0f} ms)")
+        with stopwatch() as spent:
+            work(issue)
+        walls.append(spent.wall * 1000)
+        cpus.append(spent.cpu * 1000)
+    print(f"{what}: median {statistics.median(walls):.0f} ms, p95 {p95(walls):.0f} ms (CPU: p95 {p95(cpus):.0f} ms)")
 
 
 def main():

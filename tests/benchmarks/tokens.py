@@ -1,6 +1,6 @@
 """What the Claude analyst sends through the real SDK. Tokens are estimated from length, at four characters each.
 
-    python -m tests.benchmarks.tokens ../shared/data/trackers/rust.jsonl.gz
+    python -m tests.benchmarks.tokens TRACKER
 
 The turns are scripted, so this measures the prompts and the machinery, not a model. In a reproduction the verifier
 searches, reads 200 lines, runs a check that fails for another reason, and corrects it.
@@ -14,6 +14,7 @@ from statistics import median
 from unittest.mock import patch
 
 from tests.benchmarks.installation import installation
+from tests.benchmarks.measuring import heading, row
 from tests.benchmarks.samples import issues_sample
 from tests.support.model import ScriptedModel
 
@@ -69,6 +70,10 @@ def measure(tracker, model, issue):
     return len(own), total, cold / (total or 1), warm / (total or 1)
 
 
+def spread(values):
+    return f"{median(values):,.0f}, {max(values):,}"
+
+
 def main(path):
     issues, model = issues_sample(path, ISSUES, seed=3), ScriptedModel()
     client = model.client()
@@ -84,15 +89,13 @@ def main(path):
             reproduction_script(model)
             checked.append(measure(tracker, model, issue))
             assert tracker.run.triage.verdict == "reproduced"
-    print(f"{'':<28}{'calls':>12}{'input tokens':>18}{'repeated prefix':>24}")
-    print(f"{'':<28}{'median / max':>12}{'median / max':>18}{'alone / in a sweep':>24}")
-    for name, rows in ((f"no check ({len(plain)})", plain), (f"reproduction ({len(checked)})", checked)):
-        calls, used, cold, warm = zip(*rows, strict=True)
-        figures = f"{median(calls):g} / {max(calls)}", f"{median(used):,.0f} / {max(used):,}"
-        print(f"{name:<28}{figures[0]:>12}{figures[1]:>18}{f'{median(cold):.0%} / {median(warm):.0%}':>24}")
-    raw = [len(json.dumps([issue["title"], issue["body"]])) // 4 for issue in issues]
-    print(f"{'baseline: the raw issue alone':<40}{f'{median(raw):,.0f} / {max(raw):,}':>18}")
-    print("For scale, the task format's starter triage is allowed 12 calls of 80,000 tokens.")
+    heading("issues", "calls: median, most", "input tokens: median, most", "repeated prefix: alone, in a sweep")
+    for name, figures in ((f"no check ({len(plain)})", plain), (f"reproduction ({len(checked)})", checked)):
+        calls, used, cold, warm = zip(*figures, strict=True)
+        row(name, spread(calls), spread(used), f"{median(cold):.0%}, {median(warm):.0%}")
+    raw = [tokens([json.dumps([issue["title"], issue["body"]])]) for issue in issues]
+    row("baseline: the raw issue alone", "", spread(raw), "")
+    print("\nFor scale, the task format's starter triage is allowed 12 calls of 80,000 tokens.")
 
 
 if __name__ == "__main__":

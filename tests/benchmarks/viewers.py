@@ -12,8 +12,8 @@ import time
 
 from websockets.asyncio.client import connect
 
-from tests.benchmarks.installation import installation
-from tests.benchmarks.pages import p95
+from tests.benchmarks.installation import github_running
+from tests.benchmarks.measuring import heading, p95, row
 from tests.support.browser import session_key, site_running
 
 LINES = 200
@@ -44,7 +44,7 @@ async def delays_measure(url, run, sessions):
 
 
 def main():
-    with installation(), site_running() as url:
+    with github_running(), site_running() as url:
         from django.contrib.auth.models import User
 
         from memory.models import Repository
@@ -52,10 +52,10 @@ def main():
         repository = Repository.objects.create(full_name="acme/widgets")
         members = [repository.members.create(user=User.objects.create_user(f"viewer-{n}")) for n in range(50)]
         sessions = [session_key(member.user) for member in members]
-        print("| viewers | median ms | p95 ms (target 50) |\n| --- | --- | --- |")
+        heading("viewers", "median ms", "p95 ms (target 50)")
         for count in (1, 50):
             delays = asyncio.run(delays_measure(url, repository.runs.create(kind="triage"), sessions[:count]))
-            print(f"| {count} | {statistics.median(delays):.0f} | {p95(delays):.0f} |")
+            row(count, f"{statistics.median(delays):.0f}", f"{p95(delays):.0f}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ loopback stand-in. "Lock" is the CPU time of the longest write transaction. Bold
 
 import argparse
 import json
+import math
 import re
 import subprocess
 import sys
@@ -16,11 +17,11 @@ import traceback
 from dataclasses import asdict
 
 from tests.benchmarks.installation import github_running
+from tests.benchmarks.measuring import heading, row
 
 SCALES = (1, 10)
 # Each column, and the figure past which it is bold.
-AIMS = {"ms": None, "cpu": None, "queries": 100, "lock": 50, "kb": 500}
-HEADING = "| feature | usual ms | 10× ms | ratio | CPU ms | queries | lock ms | answer kB |\n" + "| --- " * 8 + "|"
+AIMS = {"cpu": math.inf, "queries": 100, "lock": 50, "kb": 500}
 
 
 def measure(path, scale, only):
@@ -53,14 +54,14 @@ def measured(scale):
 def cell(figures, column):
     values = [each[column] for each in figures]
     text = "" if None in values else ", ".join(f"{value:,.0f}" for value in values)
-    return f"**{text}**" if text and max(values) > (AIMS[column] or float("inf")) else text
+    return f"**{text}**" if text and max(values) > AIMS[column] else text
 
 
-def row(name, usual, large):
+def cells(usual, large):
     if not (usual and large):
-        return f"| {name} | **not timed** |"
+        return ["**not timed**"]
     times = f"{usual['ms']:,.0f}", f"{large['ms']:,.0f}", f"{large['ms'] / usual['ms']:.1f}"
-    return f"| {' | '.join([name, *times, *(cell([usual, large], column) for column in list(AIMS)[1:])])} |"
+    return [*times, *(cell([usual, large], column) for column in AIMS)]
 
 
 def main():
@@ -72,9 +73,9 @@ def main():
     if options.scale:
         return measure(options.tracker, options.scale, options.only)
     usual, failed = dict(measured(SCALES[0])), False
-    print(HEADING)
+    heading("feature", "usual ms", "10× ms", "ratio", "CPU ms", "queries", "lock ms", "answer kB")
     for name, large in measured(SCALES[1]):
-        print(row(name, usual[name], large), flush=True)
+        row(name, *cells(usual[name], large))
         failed |= not (usual[name] and large)
     return failed
 

@@ -5,7 +5,6 @@ python -m tests.benchmarks.features.probe REPORTS MODULE [ARGUMENT ...]
 
 import atexit
 import json
-import resource
 import runpy
 import sys
 import time
@@ -14,21 +13,19 @@ from pathlib import Path
 from django.core.signals import request_finished, request_started
 from django.db.backends.signals import connection_created
 
+from tests.benchmarks.measuring import cpu_seconds
+
 _, reports, module, *arguments = sys.argv
 used = {"cpu": 0, "queries": 0, "lock": 0}
 
 
-def cpu():
-    return (time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])) * 1000
-
-
 def begin(**_):
-    used.update(cpu=cpu(), queries=0, lock=0)
+    used.update(cpu=cpu_seconds() * 1000, queries=0, lock=0)
 
 
 def report(**_):
     with Path(reports).open("a") as file:
-        print(json.dumps(used | {"cpu": cpu() - used["cpu"]}), file=file)
+        print(json.dumps(used | {"cpu": cpu_seconds() * 1000 - used["cpu"]}), file=file)
 
 
 def watch(connection, **_):
