@@ -1,6 +1,9 @@
+from collections.abc import AsyncIterator
+
+from asgiref.sync import sync_to_async
 from django.contrib import messages
 from django.db.models import F
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -75,8 +78,7 @@ def _ruling_page(
         reporter=contributor_facts(repository, issue.author) if issue and issue.author else None,
         reply=reply_states(repository, [number])[number],
         runs=recalling.values("id", "number", "title", "created_at")[:20],
-        form=form
-        or CorrectionForm(initial={name: getattr(current, name) for name in ("kind", "verdict", "component")}),
+        form=form or CorrectionForm(initial=vars(current) | {"reason": ""}),
     )
 
 
@@ -167,11 +169,20 @@ def guideline_end(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("recall:guidelines", guideline.repository_id)
 
 
+class Streamed(StreamingHttpResponse):
+    """Under ASGI, Django would read an ordinary iterator to its end before sending any of it."""
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        parts = iter(self)
+        while part := await sync_to_async(lambda: next(parts, b""))():
+            yield part
+
+
 @require_safe
-def export(request: HttpRequest, pk: int) -> HttpResponse:
+def export(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     repository = repository_or_404(request, pk)
     name = f"memory-{repository.full_name.replace('/', '-')}.json"
-    return JsonResponse(memory_export(repository), headers=saved_as(name))
+    return Streamed(memory_export(repository), content_type="application/json", headers=saved_as(name))
 
 
 @READ_OR_POST

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 REPLY = "issue.comment.create"
 LONGEST_INSTRUCTION = 2000
+KEYS_AT_ONCE = 500
 _REPLY_STATES = {
     CardState.PENDING: "pending",
     CardState.APPROVED: "pending",
@@ -60,7 +61,10 @@ def triage_start(
 
 
 def triage_due(issue: Issue) -> bool:
-    """Whether an open issue is new to triage, or a person has written in it since. It reads only the cache."""
+    """Whether an open issue is new to triage, or a person has since written in it or reopened it.
+
+    It reads only the cache.
+    """
     if issue.is_pull or issue.gone or issue.state != "open":
         return False
     about = Run.objects.filter(repository=issue.repository_id, number=issue.number, kind="triage")
@@ -86,8 +90,7 @@ def comments_by_people(issue: Issue) -> list[Comment]:
 
 
 def fingerprint_of(issue: Issue) -> str:
-    written = [issue.title, issue.body, *(comment.body for comment in comments_by_people(issue))]
-    return hash_of(written)
+    return hash_of([issue.title, issue.body, *(comment.body for comment in comments_by_people(issue))])
 
 
 def redraft_start(card: Card, *, instruction: str, started_by: str) -> Run:
@@ -117,6 +120,9 @@ def replies_drafted(repository: Repository) -> QuerySet[Card]:
 
 def reply_states(repository: Repository, numbers: Collection[int]) -> dict[int, str]:
     """For each issue: none, pending, posted or denied-not-posted."""
-    cards = replies_drafted(repository).filter(review__key__in=[*map(str, numbers)], state__in=_REPLY_STATES)
-    latest = {int(key): _REPLY_STATES[CardState(state)] for key, state in cards.values_list("review__key", "state")}
-    return {number: latest.get(number, "none") for number in numbers}
+    states, keys = dict.fromkeys(numbers, "none"), [str(number) for number in numbers]
+    cards = replies_drafted(repository).filter(state__in=_REPLY_STATES).values_list("review__key", "state")
+    for at in range(0, len(keys), KEYS_AT_ONCE):
+        reviews = repository.reviews.filter(key__in=keys[at : at + KEYS_AT_ONCE])
+        states |= {int(key): _REPLY_STATES[CardState(state)] for key, state in cards.filter(review__in=reviews)}
+    return states

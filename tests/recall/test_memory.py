@@ -105,7 +105,7 @@ def test_paging_a_search_through_its_windows_misses_nothing(repository, monkeypa
     assert [ruling.number for ruling in found] == wanted
 
 
-def test_recall_and_export_answer_without_github(swept, tracker, github, capsys, client, signed_in):
+def test_recall_and_export_answer_without_github(swept, tracker, github, capsys, client, signed_in, monkeypatch):
     asked, proof = len(github.requests), tracker.record(1).proof
     call_command("recall", "acme/shelf", "--json")
     rows = {row["number"]: row for row in json.loads(capsys.readouterr().out)}
@@ -120,9 +120,11 @@ def test_recall_and_export_answer_without_github(swept, tracker, github, capsys,
 
     signed_in(Role.VIEWER)
     memory = f"/memory/{tracker.repository.pk}"
-    export = client.get(f"{memory}/export.json")
-    assert (len(export.json()["rulings"]), export.json()["proofs"][0]["seal"]) == (3, proof.seal)
-    assert not [text for text in (VAGUE, "shelf.first([])", github.token) if text in export.text]
+    monkeypatch.setattr("gardener.recall.export.CHUNK", 2)
+    export = b"".join(client.get(f"{memory}/export.json")).decode()
+    exported = json.loads(export)
+    assert (len(exported["rulings"]), exported["proofs"][0]["seal"], exported["guidelines"]) == (3, proof.seal, [])
+    assert not [text for text in (VAGUE, "shelf.first([])", github.token) if text in export]
     assert "shelf.first([])" in client.get(f"{memory}/proofs/{proof.seal}.sh").text
     assert len(github.requests) == asked
     assert "seal is broken" not in client.get(f"{memory}/proofs/{proof.seal}/").text

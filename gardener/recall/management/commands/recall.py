@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from gardener.management.base import GardenerCommand
-from gardener.recall.export import rulings_data
+from gardener.recall.export import RULING_FIELDS, rulings_data
 from gardener.recall.search import rulings_search
 from gardener.triage.services import reply_states
 from memory.models import Repository
@@ -21,11 +21,13 @@ class Command(GardenerCommand):
         repository = Repository.named(name)
         rulings = rulings_search(repository, " ".join(words))
         if as_json:
-            self.say_json(list(rulings_data(repository, rulings)))
+            self.say_json(rulings_data(repository, [dict(row) for row in rulings.values(*RULING_FIELDS)]))
             return
-        for ruling in rulings.select_related("proof"):
-            self.say(f"{ruling} Reply: {reply_states(repository, [ruling.number])[ruling.number]}.")
-        if not rulings.exists():
+        found = list(rulings.select_related("proof").defer("proof__evidence"))
+        replies = reply_states(repository, [ruling.number for ruling in found])
+        for ruling in found:
+            self.say(f"{ruling} Reply: {replies[ruling.number]}.")
+        if not found:
             self.say(
                 "No ruling matches." if words else f"No rulings yet. Start with: gardener triage {repository} --open"
             )
