@@ -9,12 +9,14 @@ from django.db.models.functions import Cast
 from approvals.models import Card
 from gardener.runs.models import Fault, Run, RunState
 from gardener.sweeps.models import Scope
+from gardener.triage.reopening import CLOCK_SLACK
 from gardener.triage.services import triage_due, triages_failed
 from memory.models import Issue, Repository
 
 BATCH = 20
 MOST_FAILURES = 3
-CLOCK_SLACK = timedelta(seconds=5)
+# A failure that says nothing about the issue: the set-up, or a day's budget that was already spent.
+BLAMELESS = Q(fault=Fault.SETUP) | Q(fault=Fault.BUDGET, turns=0)
 
 
 def issues_open(repository: Repository) -> QuerySet[Issue]:
@@ -39,12 +41,7 @@ def issues_backlog(repository: Repository) -> QuerySet[Issue]:
 
 def _triaged(repository: Repository) -> QuerySet[Run]:
     runs = repository.runs.filter(kind="triage", number=OuterRef("number"))
-    return runs.exclude(Q(state=RunState.STOPPED) | _blameless())
-
-
-def _blameless() -> Q:
-    """A failure that says nothing about the issue: the set-up, or a day's budget that was already spent."""
-    return Q(fault=Fault.SETUP) | Q(fault=Fault.BUDGET, turns=0)
+    return runs.exclude(Q(state=RunState.STOPPED) | BLAMELESS)
 
 
 def issues_select(repository: Repository, scope: str, numbers: Collection[int]) -> tuple[list[int], dict[int, str]]:
@@ -59,7 +56,7 @@ def issues_select(repository: Repository, scope: str, numbers: Collection[int]) 
     found, refused = set(issues.values_list("number", flat=True)), {}
     for issue in issues_open(repository).filter(number__in=triages_failed(repository)).defer("body"):
         failures = repository.runs.filter(number=issue.number, kind="triage", state=RunState.FAILED)
-        if failures.filter(created_at__gte=issue.changed_at).exclude(_blameless()).count() < MOST_FAILURES:
+        if failures.filter(created_at__gte=issue.changed_at).exclude(BLAMELESS).count() < MOST_FAILURES:
             found.add(issue.number)
         else:
             refused[issue.number] = f"Its triage failed {MOST_FAILURES} times. Name it in a sweep to try again."

@@ -61,6 +61,7 @@ def _labels(case: Case, *, asks: bool) -> list[Proposal]:
         component=triage.component if triage.kind == Kind.BUG else "",
         duplicate=triage.duplicate_of,
         regression=regression.number if regression and reproduced else None,
+        disputed=disputed,
         needs_information=asks and not triage.duplicate_of,
     )
     removed = {name.casefold() for name in labels_removed(case.ctx.github, issue)} if advice.labels else set()

@@ -58,11 +58,13 @@ def labels_suggest(
     duplicate: int | None = None,
     regression: int | None = None,
     needs_information: bool = False,
+    disputed: bool = False,
     removed: Collection[str] = (),
 ) -> LabelAdvice:
     """Labels to add, in the repository's spelling: first those that follow from triage's findings, then learned ones.
 
     `duplicate` and `regression` are the numbers of the earlier issues. What people added or removed always wins.
+    `disputed`: triage found reason to doubt that it is a bug.
     """
     findings = [
         (verdict in _VERDICTS, *_VERDICTS.get(verdict, ("", ""))),
@@ -82,7 +84,7 @@ def labels_suggest(
             advice.missing.append(role)
     held = list(issue.labels)
     refused = {name.casefold() for name in (*removed, *issue.removed_labels)}
-    if verdict == "not_reproduced":  # Looking like other bugs counts for little against a check that passed.
+    if disputed or verdict == "not_reproduced":  # Looking like other bugs counts for little against either.
         refused.add((catalogue.label_for("kind: bug") or "").casefold())
     for suggestion in wanted + _labels_learned(issue):
         name = suggestion.name

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from approvals.decisions import card_deny, card_edit
+from approvals.decisions import card_compose, card_deny, card_edit
+from approvals.effects.issues import Close, Reopen
 from approvals.sandbox.check import Check, Symptom
 from gardener.demo.sample import sample_create
 from gardener.triage.services import reply_states, triage_start
@@ -250,10 +251,22 @@ def test_no_reply_speaks_of_an_example_that_was_edited_while_its_script_waited(t
     assert "half(8)" in tracker.pending("bash")[0].payload["script"]
 
 
-def test_closing_an_issue_takes_its_script_out_of_the_queue(tracker):
+def test_closing_an_issue_takes_its_script_out_of_the_queue_and_reopening_brings_it_back(tracker):
     tracker.file("first crashes", CRASH)
     tracker.remote.close(1)
     assert (tracker.triage().run.state, tracker.pending()) == ("completed", [])
+    tracker.remote.reopen(1)
+    assert tracker.triage().run.state == "waiting" and len(tracker.pending("bash")) == 1
+    tracker.triage()
+    assert tracker.run is None
+
+
+def test_reopening_by_a_card_starts_no_triage(tracker, approve):
+    review = tracker.file("How do I halve?", "").review
+    for effect in (Close(issue_number=1), Reopen(issue_number=1)):
+        approve(card_compose(review=review, effect=effect, user=None))
+        tracker.triage()
+        assert tracker.run is None
 
 
 def test_an_issue_deleted_while_its_script_waited_fails_nothing(tracker, approve):
@@ -271,5 +284,4 @@ def test_a_duplicate_that_a_person_reopened_is_not_closed_again(tracker, approve
     approve(*tracker.pending())
     assert tracker.remote.issues[2].state == "closed"
     tracker.remote.reopen(2)
-    tracker.remote.comment(2, "This is not the same.", author="bystander")
-    assert (tracker.triage(2).duplicate_of, tracker.pending("issue.close")) == (None, [])
+    assert (tracker.triage(2).ruling.duplicate_of, tracker.pending("issue.close")) == (None, [])

@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class TriageConfig(AppConfig):
+    name = "gardener.triage"
+
+    def ready(self) -> None:
+        import gardener.triage.reopening  # noqa: F401
