@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet
 
 from gardener.runs.claude import model_configured, price
 from gardener.runs.models import LIVE_STATES, Run, RunState
 from gardener.runs.services import run_start
-from gardener.sweeps.models import Scope
+from gardener.sweeps.models import Scope, Sweep
 from memory.models import Repository
 
 KIND = "sweep"
@@ -19,6 +20,11 @@ ASSUMED_USAGE = {"input_tokens": 30_000, "output_tokens": 2_000}
 
 def sweep_running(repository: Repository) -> Run | None:
     return repository.runs.filter(kind=KIND, state__in=LIVE_STATES).first()
+
+
+def sweeps_eventful(repository: Repository) -> QuerySet[Sweep]:
+    """Those that took an issue or ran a check, newest first."""
+    return repository.sweeps.filter(Exists(Run.objects.filter(parent=OuterRef("run")))).order_by("-id")
 
 
 def sweep_start(

@@ -17,7 +17,7 @@ from gardener.sweeps.digest.sections import CARD_NAMES
 from gardener.sweeps.listing import figure_rows, runs_filter
 from gardener.sweeps.models import Digest, Scope, Sweep
 from gardener.sweeps.selection import BATCH, issues_backlog
-from gardener.sweeps.services import cost_estimate, sweep_running, sweep_start
+from gardener.sweeps.services import cost_estimate, sweep_running, sweep_start, sweeps_eventful
 from memory.db import writing
 from memory.models import Repository, Role
 
@@ -49,12 +49,14 @@ def _digest_page(request: HttpRequest, choice: dict[str, Any], sweep: Sweep | No
     context = choice | {"sweep": sweep, "may_decide": has_role(request.user, repository, Role.APPROVER)}
     if sweep:
         current = get_object_or_404(sweep.digests.defer("text"), current=True)
-        stale = digest_stale(sweep)
+        stale = not sweep.settled and digest_stale(sweep)  # No worker revises a settled one.
         state = f"{current.revision}-{current.grade}-{stale}"
         if request.GET.get("shown") == state:
             return HttpResponse(status=204)  # The page asks every few seconds, and is left alone until there is news.
         revisions = sweep.digests.exclude(text="").exclude(current=True).order_by("-revision")
+        eventful = sweeps_eventful(repository).filter(id__lte=sweep.pk).first()
         context |= {
+            "earlier": eventful if eventful != sweep else None,
             "digest": current,
             "stale": stale,
             "state": state,

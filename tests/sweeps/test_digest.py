@@ -73,7 +73,7 @@ def test_odd_label_names_do_not_trouble_the_grader(tracker, sweep):
     tracker.remote.issue("It crashes", VAGUE, author="reporter")
     swept = sweep().sweep
     card = card_approve(card=tracker.pending("issue.label.add")[0], user=None)
-    for name in ("3.10", "true", "a | b", "`c` \\", "[d](e)", "🧑\u200d🌾 @team", "www.f://g"):
+    for name in ("3.10", "true", "a | b", "`c` \\", "[d](e)", "🧑\u200d🌾 @team", "www.f://g", "c#9 $h$"):
         tracker.repository.cards.filter(pk=card.pk).update(state="applied", payload={"label": name})
         Sweep.objects.update(stamp="")
         digest = digest_revise(swept)
@@ -118,14 +118,29 @@ def test_a_transfer_is_no_fault(swept, tracker, github):
     assert digest_graded(swept).problems == []
 
 
-def test_a_settled_digest_follows_what_happens_later(tracker, sweep, approve):
+def test_a_settled_digest_follows_what_happens_later(tracker, sweep, approve, client, signed_in):
     tracker.remote.issue("It crashes", VAGUE)
     settled = sweep().sweep
     approve(*tracker.pending())
     assert digest_revise(settled).sweep.settled
     tracker.remote.archived = True
     approve(card_compose(review=tracker.record().review, effect=Close(issue_number=1), user=None))
+    signed_in(Role.VIEWER)
+    assert "being revised" not in client.get("/digests/").text
     assert digest_graded(settled).problems == []
+
+
+def test_an_empty_sweep_points_to_the_last_that_took_an_issue(tracker, sweep, client, signed_in, capsys):
+    tracker.remote.issue("It crashes", VAGUE)
+    first, _ = sweep().sweep, sweep()
+    call_command("digest", "acme/shelf")
+    latest = capsys.readouterr()
+    assert "No issue needed triage." in latest.out and "--skip-empty for the last that did. Took 1 issue" in latest.err
+    call_command("digest", "acme/shelf", "--skip-empty")
+    assert capsys.readouterr().out == first.digests.get(current=True).text
+    signed_in(Role.VIEWER)
+    pages = (client.get(path) for path in ("/digests/", f"/digests/sweep/{first.pk}/"))
+    assert [page.context["earlier"] for page in pages] == [first, None]
 
 
 def test_a_reply_that_a_card_reverted_is_no_fault(swept, approve):
@@ -141,7 +156,9 @@ def test_revisions_follow_cards_with_no_signal_and_end_when_all_have_settled(
     tracker.remote.issue("It crashes", VAGUE, author="reporter")
     swept = sweep().sweep
     tend()
-    tend()
+    with CaptureQueriesContext(connection) as idle:
+        tend()
+    assert not [query for query in idle if "GROUP BY" in query["sql"]]
     assert list(swept.digests.values_list("revision", "grade")) == [(1, "satisfied")]
 
     approve(card_edit(card=tracker.replies()[0], user=None, text="Which version is this?"))

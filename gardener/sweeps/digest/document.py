@@ -61,9 +61,9 @@ def _cell(cell: Cell) -> str:
 def _escaped(text: str) -> str:
     """One line that is only text, also when it is pasted into GitHub: no markup, link, cell border or mention."""
     line = " ".join("".join(each if each.isprintable() else " " for each in text).split())
-    return (
-        re.sub(r"[\\`*_\[\]<>|&~]", r"\\\g<0>", line).replace("@", "＠").replace("://", ":∕∕").replace("www.", "www․")
-    )
+    line = re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", line).replace("@", "＠").replace("://", ":∕∕")
+    line = re.sub(r"(?i)(?<=www)\.", "․", line)
+    return re.sub(r"(?<=\w)#(?=\d)", "＃", line)  # OWNER/NAME#1 would leave a backlink in another repository.
 
 
 def page_data(sections: list[Section]) -> list[dict[str, Any]]:

@@ -70,7 +70,7 @@ def _plain(markup: str) -> str:
 
 def _folded(text: str) -> str:
     text = "".join(each if each.isprintable() else " " for each in text)
-    return " ".join(text.replace("＠", "@").replace("∕", "/").replace("․", ".").split())
+    return " ".join(text.translate(str.maketrans("＠∕․＃", "@/.#")).split())
 
 
 def digest_check(digest: Digest, *, confirmed: Collection[int] = ()) -> Findings:

@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.text import Truncator
 
-from approvals.models import Card
-from gardener.runs.models import LIVE_STATES, Run, RunCard
+from approvals.models import Card, Review
+from gardener.runs.models import LIVE_STATES, Run, RunCard, Step
 from gardener.sweeps.digest.document import Cell
 from gardener.sweeps.models import Sweep
 from gardener.triage.models import Triage
@@ -38,6 +38,16 @@ def stamps_read(runs: Collection[int]) -> dict[int, str]:
     ]
     found = [dict(mark) for mark in marks]
     return {run: "/".join(str(each.get(run)) for each in found) for run in runs}
+
+
+def activity_read() -> tuple[object, ...]:
+    """A value that moves whenever any sweep's stamp does, and is read from indexes alone."""
+    return (
+        Review.objects.aggregate(last=Max("changed_at"))["last"],
+        Step.objects.aggregate(last=Max("id"))["last"],
+        Run.objects.aggregate(last=Max("id"))["last"],
+        Run.objects.filter(state__in=LIVE_STATES).count(),
+    )
 
 
 class Records:

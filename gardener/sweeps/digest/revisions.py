@@ -4,13 +4,14 @@ import hashlib
 import logging
 import time
 from datetime import timedelta
+from functools import lru_cache
 
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
 from gardener.sweeps.digest.document import markdown_write, page_data
 from gardener.sweeps.digest.grader import digest_check
-from gardener.sweeps.digest.records import Records, stamps_read
+from gardener.sweeps.digest.records import Records, activity_read, stamps_read
 from gardener.sweeps.digest.sections import WRITERS, needs, summary
 from gardener.sweeps.digest.trends import trends_read
 from gardener.sweeps.models import Digest, Grade, Sweep
@@ -25,14 +26,18 @@ ASK_AGAIN = timedelta(minutes=5)
 
 
 def digest_stale(sweep: Sweep) -> bool:
-    return stamps_read([sweep.run_id])[sweep.run_id] != sweep.stamp
+    return _stamp(sweep) != sweep.stamp
+
+
+def _stamp(sweep: Sweep) -> str:
+    return stamps_read([sweep.run_id])[sweep.run_id]
 
 
 def digest_revise(sweep: Sweep) -> Digest:
     """The current digest, after writing a new revision if the records now say something else."""
     sweep.refresh_from_db()
     last = sweep.digests.filter(current=True).first()
-    stamp = stamps_read([sweep.run_id])[sweep.run_id]  # Read first: whatever changes from here on makes it stale.
+    stamp = _stamp(sweep)  # Read first: whatever changes from here on makes it stale.
     if last and stamp == sweep.stamp:
         return last
     autodiscover_modules("jobs")
@@ -49,7 +54,7 @@ def digest_revise(sweep: Sweep) -> Digest:
     changes = {
         "stamp": stamp,
         "summary": lead,
-        "settled": not unsettled and stamps_read([sweep.run_id])[sweep.run_id] == stamp,
+        "settled": not unsettled and _stamp(sweep) == stamp,
         "trends": trends_read(sweep.repository),
         "revise_after": timezone.now() + REST_EACH_ISSUE * len(records.runs),
     }
@@ -109,15 +114,20 @@ def digest_grade_request(*, sweep: Sweep) -> None:
 
 def digests_tend() -> None:
     now = timezone.now()
-    unsettled = dict(Sweep.objects.filter(settled=False, revise_after__lte=now).values_list("run", "stamp"))
-    stale = [run for run, stamp in stamps_read(unsettled).items() if stamp != unsettled[run]]
-    ungraded = Digest.objects.filter(grade_after__lte=now, sweep__revise_after__lte=now).values_list(
-        "sweep__run", flat=True
-    )
-    for sweep in Sweep.objects.filter(run__in=[*stale, *ungraded]):
+    unsettled = Sweep.objects.filter(settled=False, revise_after__lte=now).values_list("run", "stamp")
+    stale = _stale(frozenset(unsettled), activity_read()) if unsettled else []
+    ungraded = Digest.objects.filter(grade_after__lte=now, sweep__revise_after__lte=now)
+    for sweep in Sweep.objects.filter(run__in=[*stale, *ungraded.values_list("sweep__run", flat=True)]):
         try:
             if (digest := digest_revise(sweep)).grade_after:
                 digest_grade(digest)
         except Exception:  # One digest's fault must not hold up the others.
             logger.exception("Could not revise or grade the digest of run=%s", sweep.run_id)
             Sweep.objects.filter(pk=sweep.pk).update(revise_after=now + ASK_AGAIN)
+
+
+@lru_cache(maxsize=1)
+def _stale(stamps: frozenset[tuple[int, str]], activity: object) -> list[int]:
+    """Reading the stamps visits every parked run, so the answer is kept until there has been activity."""
+    fresh = stamps_read([run for run, _ in stamps])
+    return [run for run, stamp in stamps if stamp != fresh[run]]

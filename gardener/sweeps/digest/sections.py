@@ -249,9 +249,8 @@ def spend(records: Records) -> Section:
         Figure("Model turns", sum(run.turns for run in runs), link),
         Figure("Tokens", sum(run.input_tokens + run.output_tokens for run in runs), link),
     ]
-    return Section(
-        "Spend", f"Runs left out of the cost, their model's price unknown: {unpriced}." * bool(unpriced), figures
-    )
+    lead = f"Runs left out of the cost, their model's price unknown: {unpriced}." if unpriced else ""
+    return Section("Spend", lead, figures)
 
 
 @section
@@ -267,5 +266,6 @@ def summary(records: Records) -> str:
     counts.update(run.state for run in records.runs if run.state == RunState.FAILED)
     found = ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), reverse=True))
     waiting = len(needs(records))
-    text = f"Took {counted(taken, 'issue')}{': ' * bool(found)}{found}." if taken else "No issue needed triage."
+    took = ": ".join(filter(None, [f"Took {counted(taken, 'issue')}", found]))
+    text = f"{took}." if taken else "No issue needed triage."
     return f"{text} {waiting:,} waiting for a person." if waiting else text

@@ -5,6 +5,7 @@ from typing import Any
 
 from approvals.models import Card, CardState
 from approvals.sending import MARKER
+from gardener.triage.services import REPLY
 from memory.models import Instance, Repository
 from memory.tracker.client import Reader, login_of
 from memory.tracker.errors import Gone, Moved, NotFound
@@ -29,16 +30,16 @@ class Witness:
     def objection(self, card: Card) -> str:
         """Empty if GitHub bears out this applied or denied card, or has nothing to say about its kind."""
         number, applied = card.payload.get("issueNumber"), card.state == CardState.APPLIED
-        reply = card.kind == "issue.comment.create"
+        reply = card.kind == REPLY
         if not reply and not (applied and card.kind in ("issue.label.add", "issue.close")):
             return ""
-        path, _ = f"{self.repository.path}/issues/{number}", self.github
+        path = f"{self.github.repository.path}/issues/{number}"  # Before the `try`: a lost repository is not Gone.
         try:
             problem = self._reply(card, path) if reply else self._change(card, path)
         except Moved:
             problem = ""  # Its thread went with it, to where the token may not reach.
         except (Gone, NotFound):
-            problem = "the issue was deleted, and the posted reply with it." * (applied and reply)
+            problem = "the issue was deleted, and the posted reply with it." if applied and reply else ""
         return problem and f"#{number}: {problem}"
 
     def _ask(self, path: str, *, listing: bool = True) -> Any:
@@ -49,12 +50,12 @@ class Witness:
     def _reply(self, card: Card, path: str) -> str:
         marked = [comment for comment in self._ask(f"{path}/comments") if self._from_card(comment, card)]
         if card.state == CardState.DENIED:
-            return "the reply was denied, yet it is on GitHub." * bool(marked)
+            return "the reply was denied, yet it is on GitHub." if marked else ""
         if not marked:
             deletions = self.repository.cards.filter(kind="issue.comment.delete", state=CardState.APPLIED)
             reverted = any(each.payload["commentId"] == card.outputs.get("commentId") for each in deletions)
-            return "the reply is recorded as posted, but its comment is not on GitHub." * (not reverted)
-        return f"the reply is on GitHub {len(marked)} times." * (len(marked) > 1)
+            return "" if reverted else "the reply is recorded as posted, but its comment is not on GitHub."
+        return f"the reply is on GitHub {len(marked)} times." if len(marked) > 1 else ""
 
     def _from_card(self, comment: dict[str, Any], card: Card) -> bool:
         body, author = comment.get("body") or "", login_of(comment)

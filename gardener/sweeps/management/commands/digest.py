@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 from gardener.management.base import GardenerCommand, printable
 from gardener.sweeps.digest.revisions import digest_graded
 from gardener.sweeps.models import Grade
+from gardener.sweeps.services import sweeps_eventful
 from memory.errors import GardenerError
 from memory.models import Repository
 
@@ -14,13 +15,19 @@ class Command(GardenerCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="OWNER/NAME")
+        parser.add_argument("--skip-empty", action="store_true", help="pass over sweeps that took no issue")
 
-    def handle(self, *, name: str, **_: Any) -> None:
+    def handle(self, *, name: str, skip_empty: bool, **_: Any) -> None:
         repository = Repository.named(name)
-        if (sweep := repository.sweeps.order_by("-id").first()) is None:
+        eventful = sweeps_eventful(repository).first()
+        if (sweep := (skip_empty and eventful) or repository.sweeps.order_by("-id").first()) is None:
             raise GardenerError(f"{repository} has no digest yet. A sweep writes one: gardener triage {repository}")
         digest = digest_graded(sweep)
         self.say(digest.text)
         if digest.grade != Grade.SATISFIED:
             raise GardenerError(printable(f"The grader is not satisfied. {' '.join(digest.problems)}"))
         self.stderr.write(f"Revision {digest.revision}, SHA-256 {digest.sha256}. The grader is satisfied.", str)
+        if eventful and eventful != sweep:
+            self.stderr.write(
+                f"This sweep took no issue. Add --skip-empty for the last that did. {eventful.summary}", str
+            )

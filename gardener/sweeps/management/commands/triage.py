@@ -65,17 +65,23 @@ class Command(GardenerCommand):
         run.refresh_from_db()
 
     def report(self, run: Run) -> None:
-        repository = run.repository
         if run.live:
             delayed = run.children.filter(state=RunState.QUEUED).exclude(summary="").first() or run
             raise GardenerError(f"The sweep is not over. {delayed.summary} A worker, or the next command, carries on.")
         if run.state != RunState.COMPLETED:
             raise GardenerError(printable(run.summary))
         for child in run.children.order_by("number").defer("memo"):
-            outcome = "waits for a decision on its script" if child.state == RunState.WAITING else child.summary
-            line = f"#{child.number} {'failed: ' * (child.state == RunState.FAILED)}{outcome}"
-            self.stderr.write(printable(f"gardener: {line}")) if child.state == RunState.FAILED else self.say(line)
-        sweep = Sweep.objects.get(run=run)
+            if child.state == RunState.FAILED:
+                self.warn(f"#{child.number} failed: {child.summary}")
+            elif child.state == RunState.WAITING:
+                self.say(f"#{child.number} waits for a decision on its script.")
+            else:
+                self.say(f"#{child.number} {child.summary}")
+        self.summarise(run.sweep)
+        self.complain(run.sweep)
+
+    def summarise(self, sweep: Sweep) -> None:
+        repository = sweep.repository
         self.say(sweep.summary)
         if sweep.scope == Scope.CHOSEN and sweep.unchanged:
             self.say(f"Unchanged since their last triage: {sweep.unchanged:,}. To take them anyway, add --again.")
@@ -85,11 +91,16 @@ class Command(GardenerCommand):
             self.say(
                 f"Open issues never triaged: {count:,}. Take them with --open, or {BATCH} at a time with --backlog."
             )
+
+    def complain(self, sweep: Sweep) -> None:
         if sweep.sync_error:
-            self.stderr.write(printable(f"gardener: the code could not be fetched. {sweep.sync_error}"))
-        if run.children.exists() and not run.children.exclude(state=RunState.FAILED).exists():
+            self.warn(f"the code could not be fetched. {sweep.sync_error}")
+        if set(sweep.run.children.values_list("state", flat=True)) == {RunState.FAILED}:
             raise GardenerError("No issue could be triaged.")
         if refused := " ".join(f"#{number} was not taken. {why}" for number, why in sweep.passed_over.items()):
             if sweep.scope == Scope.CHOSEN:
                 raise GardenerError(refused)
-            self.stderr.write(f"gardener: {refused}")
+            self.warn(refused)
+
+    def warn(self, text: str) -> None:
+        self.stderr.write(printable(f"gardener: {text}"))
