@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from memory.similar import terms
 from memory.similar.index import unit
@@ -62,9 +61,14 @@ class Comparison:
     def among(self, field: int) -> Floats:
         """Cosines between every two documents, the query first."""
         owners, columns, weights, norms = self._field(field)
-        starts = np.searchsorted(owners, np.arange(len(norms) + 1))
-        matrix = sparse.csr_array((weights / norms[owners], columns, starts), shape=(len(norms), self._width))
-        return np.asarray((matrix @ matrix.T).toarray())
+        # Most terms are in one document only. Without them, the matrix is small enough to be dense.
+        shared = np.bincount(columns, minlength=self._width) > 1
+        chosen, places = np.flatnonzero(shared[columns]), np.cumsum(shared) - 1
+        matrix = np.zeros((len(norms), places[-1] + 1), np.float32)
+        matrix[owners[chosen], places[columns[chosen]]] = weights[chosen] / norms[owners[chosen]]
+        cosines: Floats = matrix @ matrix.T
+        np.fill_diagonal(cosines, np.bincount(owners, minlength=len(norms)) > 0)
+        return cosines
 
     def _query(self, field: int, at: Cells) -> Floats:
         """The query's weight, in one of its fields, for the term of each cell."""

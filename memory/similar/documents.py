@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from memory.similar import terms
 from memory.similar.facts import Facts, facts_read, is_error
-from memory.similar.terms import Field, Terms
+from memory.similar.terms import Rows, Terms
 from memory.similar.text import LINE_LIMIT, Line, body_lines, gist
 
 Vectors = NDArray[np.int8]  # two rows: the title's embedding and the gist's
@@ -56,9 +56,10 @@ class Template:
         self._issues = 0
         self._seen = np.zeros(terms.BUCKETS, np.int32)
 
-    def count(self, document: Document, step: int) -> None:
-        self._issues += step
-        self._seen[terms.select(document.terms, Field.LINE)] += step
+    def count(self, issues: int, lines: Rows, step: int = 1) -> None:
+        """Count some issues, with the buckets of each one's distinct lines. A step of -1 takes them back."""
+        self._issues += step * issues
+        np.add.at(self._seen, lines, np.int32(step))
 
     def read(self, reports: Sequence[Report], *, counted: bool = False) -> list[Reading]:
         """Reports with their boilerplate set apart. Unless they are `counted` already, their own lines count too."""

@@ -4,7 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from django.conf import settings
 
+from memory.similar import idle
 from memory.similar.documents import Vectors
 from memory.similar.index import WIDTH
 
@@ -54,7 +56,7 @@ class Embedder:
 class Loader:
     def __init__(self, name: str) -> None:
         self.name, self.problem = name, ""
-        self._embedder: Embedder | None = None
+        self._loaded: Callable[[], Embedder | None] = lambda: None
         self._thread: threading.Thread | None = None
         self._started = 0.0
         self._lock = threading.Lock()
@@ -64,22 +66,30 @@ class Loader:
         if self.name == "off":
             self.problem = "The embedding model is switched off."
             return None
+        if (embedder := self._loaded() or self._wait(patience)) is not None:
+            idle.keep(embedder)
+        return embedder
+
+    def _wait(self, patience: float) -> Embedder | None:
         with self._lock:
-            if self._thread is None:
-                self.problem = "The embedding model is still downloading."
-            if self._thread is None or self._retry_due(self._thread):
+            if self._thread is None or self._due(self._thread):
+                self.problem = self.problem or "The embedding model is still downloading."
                 self._started = time.monotonic()
                 self._thread = threading.Thread(target=self._load, name="embedding-model", daemon=True)
                 self._thread.start()
         self._thread.join(max(self._started + patience - time.monotonic(), 0))
-        return self._embedder
+        return self._loaded()
 
-    def _retry_due(self, thread: threading.Thread) -> bool:
-        return not (self._embedder or thread.is_alive()) and time.monotonic() > self._started + RETRY_SECONDS
+    def _due(self, last: threading.Thread) -> bool:
+        """Whether to load again: at once if the model was released, and after a while if loading failed."""
+        if last.is_alive() or self._loaded():
+            return False
+        return not self.problem or time.monotonic() > self._started + RETRY_SECONDS
 
     def _load(self) -> None:
         try:
-            self._embedder, self.problem = Embedder(self.name), ""
+            idle.keep(embedder := Embedder(self.name))
+            self._loaded, self.problem = weakref.ref(embedder), ""
         except Exception as error:  # The hub, the tokenizer and the runtime share no base class.
             logger.info("Loading %s failed", self.name, exc_info=True)
             self.problem = f"The embedding model {self.name} could not be loaded ({type(error).__name__})."

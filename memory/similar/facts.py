@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -71,7 +72,7 @@ class Signature(NamedTuple):
     @property
     def shape(self) -> str:
         """The message without its quoted values, which often vary with the input."""
-        return _QUOTED.sub("<value>", self.message)
+        return _shape(self.message)
 
     @property
     def function(self) -> str:
@@ -181,6 +182,11 @@ def _mask(message: str) -> str:
     for pattern, placeholder in _MASKS:
         message = pattern.sub(placeholder, message)
     return message.strip(" .")[:200]
+
+
+@lru_cache(maxsize=10_000)
+def _shape(message: str) -> str:
+    return _QUOTED.sub("<value>", message)
 
 
 def _file_name(path: str) -> str:

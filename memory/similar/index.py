@@ -1,11 +1,8 @@
-"""One repository's issues in memory, updated an issue at a time. The caller does the locking."""
+"""One repository's issues in memory, a row for each. The caller does the locking."""
 
-from array import array
-from bisect import bisect_left, insort
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +11,17 @@ from memory.similar import terms
 from memory.similar.clusters import Clusters
 from memory.similar.documents import Document, Template, Vectors
 from memory.similar.facts import Facts
+from memory.similar.postings import ROW_BITS, Holdings, Pairs, Postings
 from memory.similar.terms import Field, Floats, Rows, Terms
+
+Item = TypeVar("Item")
 
 WIDTH = 384  # of an embedding
 MOST_LABELS = 8  # on one issue
 WORDS = (Field.TITLE, Field.PROSE, Field.CODE, Field.ERROR)
 SEARCHED = (*WORDS, Field.NAME, Field.FACT, Field.FORM)
 _COUNTED = (*SEARCHED, Field.PHRASE, Field.LETTERS)
+_SORTED_TOGETHER = 200  # documents, whose terms then fit in the processor's cache
 _EMPTY = Document(np.zeros(0, np.uint32), Facts())
 _COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     "number": (np.int64, ()),
@@ -47,7 +48,7 @@ class Index:
         self.frequency = np.zeros(terms.BUCKETS, np.int32)
         self._scratch = np.zeros(terms.BUCKETS, np.int32)
         self._authors = {"": 0}
-        self._postings: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
+        self._postings = Postings(np.zeros(0, np.int64))
         self._columns: dict[str, NDArray[Any]] = {
             name: np.zeros((0, *shape), kind) for name, (kind, shape) in _COLUMNS.items()
         }
@@ -58,44 +59,51 @@ class Index:
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self._columns[column][: len(self)]
 
-    def place(self, number: int, author: str, created_at: datetime) -> None:
-        """Give an issue its row. Placed oldest first, issues can then be read in any order."""
-        if number not in self.rows:
-            self.reserve(len(self) + 1)
-            self.rows[number] = len(self)
-            self.documents.append(_EMPTY)
-        author_id = self._authors.setdefault(author, len(self._authors))
-        self._set(number, number=number, day=created_at.timestamp() / 86_400, author=author_id)
+    def place(self, issues: Sequence[tuple[int, str, datetime]]) -> None:
+        """Give issues their rows, by number, author and time. Placed oldest first, they can be read in any order."""
+        rows = [self.rows.setdefault(number, len(self.rows)) for number, _, _ in issues]
+        self._reserve(len(self.rows))
+        self.documents += [_EMPTY] * (len(self.rows) - len(self))
+        self["number"][rows] = [number for number, _, _ in issues]
+        self["author"][rows] = [self._authors.setdefault(author, len(self._authors)) for _, author, _ in issues]
+        self["day"][rows] = [created_at.timestamp() / 86_400 for _, _, created_at in issues]
 
-    def put(self, issue: int, document: Document) -> None:
-        self.remove(issue)
-        row = self.rows[issue]
-        self.documents[row] = document
-        self._count(document, 1)
-        for key in _posted(document):
-            insort(self._postings[key], row)
-        self._set(issue, present=True, size=len(terms.select(document.terms, *WORDS)))
+    def put(self, documents: Mapping[int, Document]) -> None:
+        """Add the documents of issues that have none."""
+        if not documents:
+            return
+        rows = [self.rows[number] for number in documents]
+        for row, document in zip(rows, documents.values(), strict=True):
+            self.documents[row] = document
+        pairs = np.concatenate([self._count(batch, 1) for batch in batches(rows, _SORTED_TOGETHER)])
+        if self["present"].any():
+            self._postings.add(pairs)
+        else:
+            self._postings = Postings(pairs)
+        self["present"][rows] = True
 
-    def remove(self, issue: int) -> None:
-        row = self.rows[issue]
-        if self["present"][row]:
-            self._count(self.documents[row], -1)
-            for key in _posted(self.documents[row]):
-                del self._postings[key][bisect_left(self._postings[key], row)]
+    def remove(self, number: int) -> None:
+        row = self.rows[number]
+        if self.documents[row] is not _EMPTY:
+            self._postings.remove(self._count([row], -1))
             self.documents[row] = _EMPTY
-            self._set(issue, present=False, embedded=False, title=0, gist=0)
+            for column in ("present", "embedded", "title", "gist"):
+                self[column][row] = 0
 
-    def embed(self, issue: int, vectors: Vectors) -> None:
-        self._set(issue, embedded=True, title=vectors[0], gist=unit(vectors[1]))
+    def embed(self, vectors: Mapping[int, Vectors]) -> None:
+        rows, stacked = [self.rows[number] for number in vectors], np.array([*vectors.values()]).reshape(-1, 2, WIDTH)
+        self["embedded"][rows], self["title"][rows], self["gist"][rows] = True, stacked[:, 0], unit(stacked[:, 1])
 
-    def label(self, issue: int, names: Iterable[str], *, ours: Collection[str] = ()) -> None:
+    def label(self, number: int, names: Collection[str], *, ours: Collection[str] = ()) -> None:
         """Labels that Gardener applied teach nothing alone, and beside a person's they count neither way."""
-        ordered = sorted(set(names) - {""}, key=lambda name: (name in ours, name))[:MOST_LABELS]
-        if ordered and ordered[0] in ours:
-            ordered = []
-        padding = [0] * (MOST_LABELS - len(ordered))
-        ids = [self.label_ids.setdefault(name, len(self.label_ids)) for name in ordered]
-        self._set(issue, labels=ids + padding, trust=[0.5 if name in ours else 1 for name in ordered] + padding)
+        given = sorted(set(names).difference(ours, [""]))
+        ordered = given + sorted(set(names).intersection(ours)) if given else []
+        labels, trust = self._columns["labels"][self.rows[number]], self._columns["trust"][self.rows[number]]
+        if labels[0]:
+            labels[:] = trust[:] = 0
+        for place, name in enumerate(ordered[:MOST_LABELS]):
+            labels[place] = self.label_ids.setdefault(name, len(self.label_ids))
+            trust[place] = 0.5 if name in ours else 1
 
     def link(self, duplicate: int, original: int) -> None:
         if duplicate in self.rows and original in self.rows and self.clusters.link(duplicate, original):
@@ -109,7 +117,7 @@ class Index:
 
     def holding(self, bucket: int, *, in_title: bool = False, last: int = 0) -> NDArray[np.int32]:
         """The rows that hold a term, oldest first."""
-        return np.frombuffer(self._postings.get(bucket + in_title * terms.BUCKETS, array("i"))[-last:], np.int32)
+        return self._postings.rows(bucket + in_title * terms.BUCKETS, last=last)
 
     def rarity(self, buckets: Rows) -> Floats:
         # A small tracker counts as a larger one, or a word that two of its three issues share would seem common.
@@ -125,23 +133,24 @@ class Index:
         self._scratch[buckets] = np.arange(len(buckets))
         return self._scratch[buckets].astype(np.intp)
 
-    def reserve(self, rows: int) -> None:
+    def _reserve(self, rows: int) -> None:
         if rows > len(self._columns["number"]):
             for name, old in self._columns.items():
                 self._columns[name] = np.zeros((rows + rows // 4 + 64, *old.shape[1:]), old.dtype)
                 self._columns[name][: len(self)] = old[: len(self)]
 
-    def _cluster_count(self, issue: int) -> None:
-        members = [self.rows[member] for member in self.clusters.members(issue)]
+    def _cluster_count(self, number: int) -> None:
+        members = [self.rows[member] for member in self.clusters.members(number)]
         self["duplicates"][members] = len(members) - 1
 
-    def _set(self, issue: int, **values: object) -> None:
-        for name, value in values.items():
-            self._columns[name][self.rows[issue]] = value
-
-    def _count(self, document: Document, step: int) -> None:
-        self.frequency[terms.select(document.terms, *_COUNTED)] += step
-        self.template.count(document, step)
+    def _count(self, rows: Sequence[int], step: int) -> Pairs:
+        """Count these rows' terms in or out, and return the pairs under which the rows are found."""
+        held = Holdings({row: self.documents[row].terms for row in rows})
+        np.add.at(self.frequency, held.buckets(*_COUNTED), np.int32(step))
+        np.add.at(self["size"], held.rows(*WORDS), np.float32(step))
+        self.template.count(len(rows), held.buckets(Field.LINE), step)
+        # A title's words are there twice, the second time in buckets of their own.
+        return np.concatenate([held.pairs(*SEARCHED), held.pairs(Field.TITLE) + (terms.BUCKETS << ROW_BITS)])
 
 
 def unit(vectors: NDArray[Any]) -> Floats:
@@ -150,7 +159,5 @@ def unit(vectors: NDArray[Any]) -> Floats:
     return scaled
 
 
-def _posted(document: Document) -> list[int]:
-    """The keys under which a document is found. Those of its title's words are there twice, the second time shifted."""
-    in_title = terms.select(document.terms, Field.TITLE) + terms.BUCKETS
-    return [*terms.select(document.terms, *SEARCHED).tolist(), *in_title.tolist()]
+def batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

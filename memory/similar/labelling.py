@@ -7,7 +7,6 @@ shipped weights that know no label by name turn them into a chance.
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.special import expit
 
 from memory.similar import terms
 from memory.similar.comparison import TEXT, Comparison
@@ -137,7 +136,8 @@ def labels_learn(search: Search, title: str, *, least: float = LIKELY) -> list[S
     habitual = evidence.uses >= LEAST_USES
     if not habitual.any():
         return []
-    chances = habitual * expit(weigh(evidence.features(), "labels", embedded=search.embedded))
+    odds = weigh(evidence.features(), "labels", embedded=search.embedded)
+    chances = habitual * (1 + np.tanh(odds / 2)) / 2  # the logistic function, which cannot overflow this way
     names = list(search.index.label_ids)
     return [
         Suggestion(name=names[label], reason=evidence.reason(label, title), chance=round(float(chances[label]), 3))

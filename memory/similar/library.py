@@ -1,27 +1,31 @@
 """A repository's index in this process, kept level with the database, which is the truth."""
 
 import hashlib
+import json
 import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
-from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from memory.db import writing
 from memory.models import DuplicateEdge, IndexEntry, Issue, OwnLabel, Repository
+from memory.similar import idle
 from memory.similar.documents import Document, Reading, Report, Vectors
 from memory.similar.embeddings import Embedder, loader
 from memory.similar.facts import Facts, Signature
-from memory.similar.index import WIDTH, Index
+from memory.similar.index import WIDTH, Index, batches
 
 VERSION = 1  # raise it when terms or facts are read differently, and stored entries are made again
-BATCH, LOADING_BATCH = 100, 500
+BATCH, LOADING_BATCH = 100, 900
+KEPT_SECONDS = 0.01  # more for each issue, since a large index is slow to load again
 CLOCK_SKEW = timedelta(seconds=30)  # between the machines that write `changed_at`
-_PLACED = ("pk", "number", "author", "created_at", "labels", "changed_at", "gone")
-_STORED = ("issue__number", "digest", "checked_at", "terms", "facts", "embedded_by", "vectors")
+_PLACED = ("created_at", "number", "author", "pk", "labels", "changed_at", "gone")
+_STORED = ("issue", "digest", "checked_at", "terms", Cast("facts", TextField()), "embedded_by", "vectors")
 
 
 class Library:
@@ -33,6 +37,7 @@ class Library:
         self._working = threading.Lock()
         self._repository_id = repository_id
         self._issues = Issue.objects.filter(repository_id=repository_id, is_pull=False)
+        self._numbers: dict[int, int] = {}  # by id, of the issues that are not gone
         self._changed: dict[int, datetime] = {}
         self._digests: dict[int, str] = {}
         self._own_labels: dict[int, set[str]] = {}
@@ -58,7 +63,7 @@ class Library:
 
     def read(self, numbers: Sequence[int]) -> Iterator[int]:
         """Store these issues' terms and facts, yielding a count after each batch."""
-        for batch in _batches(numbers, BATCH):
+        for batch in batches(numbers, BATCH):
             with self._working:
                 issues = list(self._issues.filter(number__in=self._unread.intersection(batch)))
                 edited = [issue for issue in issues if self._digests.get(issue.number) != _digest(issue)]
@@ -69,7 +74,7 @@ class Library:
 
     def embed(self, numbers: Sequence[int], embedder: Embedder) -> Iterator[int]:
         """Store these issues' embeddings, yielding a count after each batch."""
-        for batch in _batches(numbers, BATCH):
+        for batch in batches(numbers, BATCH):
             wanted = [number for number in batch if not self.index["embedded"][self.index.rows[number]]]
             issues = list(self._issues.filter(number__in=wanted))
             readings = self.index.template.read([report_of(issue) for issue in issues], counted=True)
@@ -103,21 +108,14 @@ class Library:
 
     def _issues_load(self) -> None:
         """Give new issues their rows, and take in changed labels."""
-        applied = OwnLabel.objects.filter(issue__repository_id=self._repository_id)
-        relabelled = list(applied.filter(pk__gt=self._last_own_label).values_list("pk", "issue", "name"))
-        for self._last_own_label, issue, name in sorted(relabelled):
-            self._own_labels.setdefault(issue, set()).add(name)
-        changed = self._issues_changed() + [issue for _, issue, _ in relabelled if issue <= self._last_issue]
-        # By id alone: asked for one repository's, SQLite would read through all of that repository.
-        added = Issue.objects.filter(pk__gt=self._last_issue)
-        rows = list(added.values_list("repository", "is_pull", "created_at", "number", "pk"))
-        arrived = [row for row in rows if row[:2] == (self._repository_id, False)]
-        self.index.reserve(len(self.index) + len(arrived))
-        for batch in _batches(changed + [pk for *_, pk in sorted(arrived)], LOADING_BATCH):
-            issues = Issue.objects.filter(pk__in=batch).order_by("created_at", "number")
-            for issue in issues.values_list(*_PLACED, named=True):
-                self._place(issue)
-        self._last_issue = max([self._last_issue, *(pk for *_, pk in rows)])
+        applied = OwnLabel.objects.filter(issue__repository_id=self._repository_id, pk__gt=self._last_own_label)
+        relabelled = list(applied.order_by("pk").values_list("pk", "issue", "name"))
+        for self._last_own_label, pk, name in relabelled:
+            self._own_labels.setdefault(pk, set()).add(name)
+        changed = self._issues_changed() + [pk for _, pk, _ in relabelled if pk <= self._last_issue]
+        for batch in batches(changed, LOADING_BATCH):
+            self._place(Issue.objects.filter(pk__in=batch))
+        self._place(self._issues.filter(pk__gt=self._last_issue))
 
     def _issues_changed(self) -> list[int]:
         if self._last_change is None:
@@ -126,33 +124,50 @@ class Library:
         seen = recent.values_list("pk", "number", "changed_at")
         return [pk for pk, number, at in seen if pk <= self._last_issue and self._changed.get(number) != at]
 
-    def _place(self, issue: Any) -> None:
-        self.index.place(issue.number, issue.author, issue.created_at)
-        self.index.label(issue.number, issue.labels, ours=self._own_labels.get(issue.pk, ()))
-        self._changed[issue.number] = issue.changed_at
-        self._unread.add(issue.number)
-        self._last_change = max(self._last_change or issue.changed_at, issue.changed_at)
-        if issue.gone:
-            self.index.remove(issue.number)
-            self._unread.discard(issue.number)
-            self._digests.pop(issue.number, None)
+    def _place(self, issues: QuerySet[Issue]) -> None:
+        # Asked for in any other order, SQLite reads the whole repository to find its few new issues.
+        found = sorted(issues.order_by("pk").values_list(*_PLACED))
+        self.index.place([(number, author, created_at) for created_at, number, author, *_ in found])
+        for _, number, _, pk, labels, changed_at, gone in found:
+            self.index.label(number, labels, ours=self._own_labels.get(pk, ()))
+            self._changed[number] = changed_at
+            self._last_change = max(self._last_change or changed_at, changed_at)
+            self._last_issue = max(self._last_issue, pk)
+            self._numbers[pk] = number
+            self._unread.add(number)
+            if gone:
+                self.index.remove(number)
+                self._unread.discard(number)
+                self._digests.pop(number, None)
+                del self._numbers[pk]
 
     def _entries_load(self) -> None:
         # Listed first, so that each entry's issue is among those that are loaded next.
-        added = IndexEntry.objects.filter(repository_id=self._repository_id, pk__gt=self._last_entry)
-        written = list(added.values_list("issue__number", "pk"))
+        entries = IndexEntry.objects.filter(repository_id=self._repository_id).order_by("pk")
+        written = list(entries.filter(pk__gt=self._last_entry).values_list("pk", flat=True))
         self._issues_load()
-        # Oldest first, so that each goes at the end of its terms' lists.
-        for batch in _batches([pk for _, pk in sorted(written)], LOADING_BATCH):
-            entries = IndexEntry.objects.filter(pk__in=batch, version=VERSION, issue__gone=False)
-            for number, digest, checked_at, terms, facts, embedded_by, vectors in entries.values_list(*_STORED):
-                if self._digests.get(number) != digest:
-                    self.index.put(number, Document(np.frombuffer(bytes(terms), "<u4"), _facts_of(facts)))
-                if embedded_by == loader().name:
-                    self.index.embed(number, vectors_of(vectors))
-                self._digests[number] = digest
-                (self._unread.discard if checked_at == self._changed[number] else self._unread.add)(number)
-        self._last_entry = max([self._last_entry, *(pk for _, pk in written)])
+        documents: dict[int, Document] = {}
+        try:
+            for batch in batches(written, LOADING_BATCH):
+                self._entries_take(entries.filter(pk__range=(batch[0], batch[-1]), version=VERSION), documents)
+                self._last_entry = batch[-1]
+        finally:
+            self.index.put(documents)  # All at once, which after a restart is many times as fast.
+        idle.keep(self, longer=KEPT_SECONDS * len(self.index))
+
+    def _entries_take(self, entries: QuerySet[IndexEntry], documents: dict[int, Document]) -> None:
+        embedded, model = {}, loader().name
+        for pk, digest, checked_at, terms, facts, embedded_by, vectors in entries.values_list(*_STORED):
+            if (number := self._numbers.get(pk)) is None:
+                continue
+            if self._digests.get(number) != digest:
+                self.index.remove(number)
+                documents[number] = Document(np.frombuffer(terms, "<u4"), _facts_of(facts))
+            if embedded_by == model:
+                embedded[number] = vectors_of(vectors)
+            self._digests[number] = digest
+            (self._unread.discard if checked_at == self._changed[number] else self._unread.add)(number)
+        self.index.embed(embedded)
 
     def _edges_load(self) -> None:
         edges = DuplicateEdge.objects.filter(repository_id=self._repository_id, same=True)
@@ -161,20 +176,17 @@ class Library:
             self.index.relink(edges.order_by("-by_person", "pk").values_list("number", "original"))
 
 
+_libraries: WeakValueDictionary[object, Library] = WeakValueDictionary()
 _libraries_lock = threading.Lock()
 
 
 def library_of(repository: Repository) -> Library:
+    # An id can come back after a restore or an erasure; with the creation time it cannot.
+    key = (repository.pk, repository.created_at, loader().name)
     with _libraries_lock:
-        # An id can come back after a restore or an erasure; with the creation time it cannot.
-        library = _library(repository.pk, repository.created_at, loader().name)
+        library = _libraries[key] = _libraries.get(key) or Library(repository.pk)
     library.refresh()
     return library
-
-
-@lru_cache(maxsize=32)
-def _library(repository_id: int, *_: object) -> Library:
-    return Library(repository_id)
 
 
 def report_of(issue: Issue) -> Report:
@@ -203,10 +215,7 @@ def _entry(issue: Issue, document: Document, vectors: Vectors | None = None) -> 
     )
 
 
-def _facts_of(stored: list[list[Any]]) -> Facts:
-    signatures, *others = stored
+@lru_cache(maxsize=100)  # most issues have none
+def _facts_of(stored: str) -> Facts:
+    signatures, *others = json.loads(stored)
     return Facts(tuple(Signature(*each) for each in signatures), *map(tuple, others))
-
-
-def _batches(numbers: Sequence[int], size: int) -> Iterator[Sequence[int]]:
-    return (numbers[start : start + size] for start in range(0, len(numbers), size))

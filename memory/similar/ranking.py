@@ -86,23 +86,33 @@ def _likeness(search: Search, comparison: Comparison) -> Features:
 
 def _standing(search: Search, comparison: Comparison) -> Features:
     index, rows = search.index, comparison.rows
-    roots = roots_of(search, rows).tolist()
-    crashed = np.array([index.documents[row].facts.crashed for row in rows]) & search.query.facts.crashed
-    latest = {root: min(search.age[index.rows[each]] for each in index.clusters.members(root)) for root in set(roots)}
+    facts = [index.documents[row].facts for row in rows.tolist()]
+    crashed = np.array([search.query.facts.crashed and each.crashed for each in facts])
     return {
         "age": search.age[rows],
         "age squared": search.age[rows] ** 2,
-        "cluster's age": np.array([latest[root] for root in roots]),
+        "cluster's age": _cluster_ages(search, rows),
         "cluster's size": np.log1p(index["duplicates"][rows]),
         "in a cluster": np.sign(index["duplicates"][rows]),
         "same author": search.by_same_author(rows).astype(np.float32),
         "size": np.log1p(index["size"][rows]),
         "labels": np.log1p(np.count_nonzero(index["labels"][rows], axis=1)),
         "another crash": crashed * (1 - comparison.cosine(Field.ERROR, Field.ERROR)),
-        "shows an error": np.array([bool(index.documents[row].facts.signatures) for row in rows], np.float32),
+        "shows an error": np.array([bool(each.signatures) for each in facts], np.float32),
         # Beside the measures above, this tells a title that is reused for a series from a repeated report.
         "title alone": comparison.cosine(Field.TITLE, Field.TITLE),
     }
+
+
+def _cluster_ages(search: Search, rows: Rows) -> Floats:
+    """For each row, the age of the member of its cluster that is nearest in time."""
+    index, ages = search.index, search.age[rows]
+    clustered = index["duplicates"][rows] > 0
+    roots = roots_of(search, rows[clustered]).tolist()
+    members = {root: [index.rows[each] for each in index.clusters.members(root)] for root in set(roots)}
+    nearest = {root: search.age[rows].min() for root, rows in members.items()}
+    ages[clustered] = [nearest[root] for root in roots]
+    return ages
 
 
 def _context(search: Search, comparison: Comparison, likeness: Features) -> Features:

@@ -1,17 +1,22 @@
 """Walking a tracker oldest first. Each issue is searched for before its answer, or any later issue, is in the index."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from memory.similar.documents import Vectors
-from memory.similar.index import Index
+from memory.similar import terms
+from memory.similar.documents import Document, Template, Vectors
+from memory.similar.index import Index, batches
 from memory.similar.labelling import LIKELY, labels_learn
 from memory.similar.matching import matches_find
 from memory.similar.results import THRESHOLD, Similar, Suggestion
 from memory.similar.scoring import Claimed, Score
 from memory.similar.search import Search
+from memory.similar.terms import Field
 from memory.similar.trackers import Record
+
+AHEAD = 200
 
 Embed = Callable[[int, tuple[str, str]], Vectors | None]  # given an issue's number and texts
 
@@ -63,15 +68,13 @@ class Replay:
         self._records: dict[int, Record] = {}
         self._awaited: defaultdict[int, list[int]] = defaultdict(list)  # duplicates, by an original yet to come
 
-    def walk(self, records: Iterable[Record]) -> Iterator[Record]:
+    def walk(self, records: Sequence[Record]) -> Iterator[Record]:
         """Yield each issue while the index holds its text and nothing else of it."""
-        index = self.index
-        for record in records:
-            [reading] = index.template.read([record.report])
-            index.place(record.number, record.author, record.created_at)
-            index.put(record.number, reading.document())
-            if self._embed and (vectors := self._embed(record.number, reading.texts())) is not None:
-                index.embed(record.number, vectors)
+        for record, document, vectors in _read_ahead(records, self._embed):
+            self.index.place([(record.number, record.author, record.created_at)])
+            self.index.put({record.number: document})
+            if vectors is not None:
+                self.index.embed({record.number: vectors})
             yield record
             self._reveal(record)
 
@@ -100,3 +103,18 @@ class Replay:
             self._awaited[record.duplicate_of].append(record.number)
         for duplicate in self._awaited.pop(record.number, ()):
             self.index.link(duplicate, record.number)
+
+
+def _read_ahead(records: Sequence[Record], embed: Embed | None) -> Iterator[tuple[Record, Document, Vectors | None]]:
+    """Each issue as it would have been read on arrival. Other threads embed a batch while its start is searched for."""
+    template = Template()
+    with ThreadPoolExecutor(2) as pool:
+        for batch in batches(records, AHEAD):
+            documents, texts = [], []
+            for record in batch:
+                [reading] = template.read([record.report])
+                documents.append(reading.document())
+                texts.append(reading.texts())
+                template.count(1, terms.select(documents[-1].terms, Field.LINE))
+            vectors = pool.map(embed, [record.number for record in batch], texts) if embed else [None] * len(batch)
+            yield from zip(batch, documents, vectors, strict=True)

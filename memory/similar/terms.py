@@ -63,11 +63,24 @@ def counts(terms: Terms) -> NDArray[np.integer]:
     return (terms >> BUCKET_BITS) & MOST_COUNT
 
 
+def field_mask(wanted: Iterable[Field]) -> int:
+    return sum(1 << field for field in wanted)
+
+
 def select(terms: Terms, *wanted: Field) -> Rows:
     """The distinct buckets of some fields."""
-    chosen = buckets(terms[(sum(1 << field for field in wanted) >> fields(terms)) & 1 == 1])
-    chosen.sort()  # np.unique takes several times as long on arrays this small
-    return np.concatenate([chosen[:1], chosen[1:][chosen[1:] != chosen[:-1]]])
+    return distinct(np.sort(buckets(terms[(field_mask(wanted) >> fields(terms)) & 1 == 1])))
+
+
+def distinct(ordered: Rows) -> Rows:
+    return ordered.compress(firsts(ordered))  # np.unique takes several times as long
+
+
+def firsts(ordered: Rows) -> NDArray[np.bool_]:
+    """Where each run of equal values begins."""
+    begins = np.ones(len(ordered), np.bool_)
+    begins[1:] = ordered[1:] != ordered[:-1]
+    return begins
 
 
 def line_key(line: Line) -> str:

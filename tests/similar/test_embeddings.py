@@ -1,5 +1,6 @@
 """The only tests that load the model, which is downloaded on first use."""
 
+import math
 import os
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import threading
 from wsgiref.simple_server import make_server
 
 from memory.models import IndexEntry, IndexState
-from memory.similar import embeddings, library
+from memory.similar import embeddings, idle
 from memory.similar.services import index_behind, index_update, similar_find
 from tests.similar.tracker import issue_add, repository_make, traceback
 
@@ -23,7 +24,7 @@ def test_meaning_is_matched_without_shared_words_and_survives_a_restart(db, sett
     assert not index_behind(repository)
     before, entries = similar_find(issue), set(IndexEntry.objects.values_list("pk"))
     assert before.matches[0].number == 2
-    library._library.cache_clear()
+    idle.release(math.inf)
     assert similar_find(issue) == before
     assert set(IndexEntry.objects.values_list("pk")) == entries
 
@@ -46,7 +47,7 @@ def test_without_the_model_ranking_goes_on_and_says_so(db, settings, tmp_path):
 
 def test_a_download_that_hangs_is_waited_for_only_once(monkeypatch):
     released, attempts = threading.Event(), []
-    monkeypatch.setattr(embeddings, "Embedder", lambda name: attempts.append(name) or released.wait(60))
+    monkeypatch.setattr(embeddings, "Embedder", lambda name: attempts.append(name) or (released.wait(60) and released))
     loader = embeddings.Loader("slow/model")
     assert [loader.get(0.05) for _ in range(3)] == [None] * 3
     assert (attempts, loader.problem) == (["slow/model"], "The embedding model is still downloading.")

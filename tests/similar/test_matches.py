@@ -1,3 +1,6 @@
+import math
+import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -5,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from memory.models import IndexEntry
-from memory.similar import library, services
+from memory.similar import idle, library, services
 from memory.similar.edges import edge_deny, edge_record
 from memory.similar.services import index_update, similar_find
 from memory.tracker.cache import issue_forget
@@ -146,7 +149,7 @@ def test_a_restart_reads_nothing_again(repository):
     issue = repeat(repository)
     before, entries = similar_find(issue), set(IndexEntry.objects.values_list("pk"))
     repository.issues.filter(number=1).update(labels=["bug"], changed_at=timezone.now())
-    library._library.cache_clear()
+    idle.release(math.inf)
     assert similar_find(issue).duplicate.score == before.duplicate.score
     assert set(IndexEntry.objects.values_list("pk")) == entries
 
@@ -190,3 +193,14 @@ def test_worker_threads_share_the_index(transactional_db):
     with ThreadPoolExecutor(6) as pool:
         found = [pool.submit(original, repeat(repository)) for _ in range(18)]
     assert {each.result() for each in found} == {1}
+
+
+def test_an_idle_index_is_released_and_one_in_use_is_not(repository):
+    held = library.library_of(repository)
+    idle.release(math.inf)
+    assert library.library_of(repository) is held
+    held = weakref.ref(held)
+    idle.release(time.monotonic())
+    assert held() is not None
+    idle.release(time.monotonic() + 60)
+    assert held() is None

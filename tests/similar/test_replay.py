@@ -86,7 +86,7 @@ def test_an_original_counts_as_fixed_only_once_it_had_been_closed(replay):
 
 def test_a_replay_says_what_live_triage_would_have(db):
     repository, replay = repository_make("I-crash", "A-guide", "I-slow"), Replay(None)
-    for record in replay.walk(Record(**issue) for issue in history()):
+    for record in replay.walk([Record(**issue) for issue in history()]):
         issue = issue_add(repository, record.title, record.body)
         outcome = replay.outcome(record)
         live = [(match.number, match.rank, match.score) for match in similar_find(issue).matches]
