@@ -1,4 +1,4 @@
-"""Retention. Rulings, proofs, cards and decisions are never touched."""
+"""Retention. Rulings, proofs, cards and decisions last until their repository is erased."""
 
 import shutil
 import time
@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from gardener.operations.erasing import erasures_finish
 from gardener.runs.models import Step, Worker
 from gardener.runs.registry import chore
 from memory.db import writing
@@ -15,6 +16,8 @@ from memory.tracker.checkout import Checkout
 
 HOURLY = 3600
 WORKING = [Step.Kind.OUTPUT, Step.Kind.PROMPT, Step.Kind.MODEL, Step.Kind.TOOL]
+
+chore(seconds=60)(erasures_finish)
 
 
 @chore(seconds=HOURLY)

@@ -1,31 +1,21 @@
-"""What maintainers do to memory that reaches beyond it: into cards, runs and the disk."""
+"""What maintainers do to memory that reaches beyond it: into cards."""
 
-import shutil
-import time
 from datetime import timedelta
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import connection
-from django.db.models import QuerySet
 
 from approvals.cards import card_withdraw
 from approvals.decisions import card_undo
 from approvals.models import Card, CardState
-from approvals.sandbox.cache import cache_folder
-from gardener.runs.models import LIVE_STATES, RunState, Step
 from memory.db import writing
 from memory.errors import GardenerError
 from memory.guidelines import guideline_retire, guidelines_standing
-from memory.leases import lease_revoked
 from memory.models import Repository, Ruling
 from memory.rulings import ruling_correct, ruling_separate
 from memory.similar.edges import edge_deny
-from memory.tracker.checkout import Checkout
 
 UNSENT = [CardState.PENDING, CardState.APPROVED]
-ROWS_AT_ONCE = 200
 
 
 def ruling_overrule(*, ruling: Ruling, decided_by: str, kind: str, verdict: str, component: str, reason: str) -> int:
@@ -69,45 +59,3 @@ def issues_separate(*, repository: Repository, number: int, original: int, decid
             drafted_as_duplicate = card.review.triages.filter(run__cards__card=card, duplicate_of__in=pair).exists()
             if card.payload.get("duplicateOf") in pair or drafted_as_duplicate:
                 card_withdraw(card, reason=f"{decided_by} said that #{number} is not #{original}.")
-
-
-def repository_erase(*, repository: Repository) -> None:
-    """Forget everything about it, and change nothing on GitHub. If this is cut short, doing it again finishes it."""
-    with writing():
-        repository.store(synced_at=None, cadence=Repository.Cadence.BY_HAND)  # It is no longer polled.
-        repository.schedules.all().delete()
-        # All at once, since a transaction for each of thousands of cards would keep other writers out.
-        reason, revoked = "The repository is being erased.", lease_revoked()
-        repository.runs.filter(state__in=LIVE_STATES).update(state=RunState.STOPPED, summary=reason, **revoked)
-        unsent = repository.cards.filter(state__in=UNSENT)
-        unsent.update(state=CardState.WITHDRAWN, reason=reason, due_at=None, **revoked)
-    _files_erase(repository)
-    _sqlite("secure_delete=ON")  # Otherwise the text stays in the file's free pages.
-    large: list[QuerySet[Any]] = [
-        Step.objects.filter(run__repository=repository),
-        *(getattr(repository, name).all() for name in ("runs", "cards", "reviews", "issues", "rulings", "proofs")),
-    ]
-    for rows in large:
-        while batch := list(rows.order_by("-pk").values_list("pk", flat=True)[:ROWS_AT_ONCE]):
-            began = time.monotonic()
-            with writing():
-                rows.model.objects.filter(pk__in=batch).delete()
-            time.sleep((time.monotonic() - began) / 2)  # SQLite keeps no queue: other writers need a gap to find.
-    with writing():
-        Repository.objects.filter(pk=repository.pk).delete()
-    _sqlite("wal_checkpoint(TRUNCATE)")
-
-
-def _sqlite(pragma: str) -> None:
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute(f"PRAGMA {pragma}")
-
-
-def _files_erase(repository: Repository) -> None:
-    checkout = Checkout(repository).path
-    for path in [checkout, checkout.with_suffix(".lock"), *cache_folder().glob(f"*-{checkout.stem}-*")]:
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)

@@ -11,8 +11,9 @@ from approvals.models import CardState
 from gardener.accounts.access import has_role, owned_or_404, repository_or_404, role_require
 from gardener.accounts.fresh import fresh_require
 from gardener.forms import errors_shown
+from gardener.operations.erasing import repository_erase
 from gardener.pages import no_repository, page_of, refusal_shown, repository_choice, saved_as
-from gardener.recall.corrections import issues_separate, repository_erase, ruling_overrule
+from gardener.recall.corrections import issues_separate, ruling_overrule
 from gardener.recall.export import memory_export
 from gardener.recall.forms import CorrectionForm, SearchForm, SeparationForm
 from gardener.recall.search import PAGE, WINDOW, rulings_page
@@ -191,8 +192,8 @@ def erase(request: HttpRequest, pk: int) -> HttpResponse:
     fresh_require(request)
     if request.method == "POST":
         if request.POST.get("name", "").strip().casefold() == repository.full_name.casefold():
-            repository_erase(repository=repository)
-            messages.success(request, f"{repository} is erased. Nothing was changed on GitHub.")
+            state = "erased" if repository_erase(repository=repository) else "disconnected, and a worker is erasing it"
+            messages.success(request, f"{repository} is {state}. Nothing was changed on GitHub.")
             return redirect("recall:rulings")
         messages.error(request, f"Nothing was erased: type {repository} to confirm.")
     return _render(request, "erase", repository)

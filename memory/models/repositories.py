@@ -43,6 +43,11 @@ class GitHubApp(models.Model):
     webhook_secret_encrypted = models.TextField(default="")
 
 
+class Connected(models.Manager["Repository"]):
+    def get_queryset(self) -> models.QuerySet["Repository"]:
+        return super().get_queryset().filter(erasing=False)
+
+
 class Repository(models.Model):
     class Cadence(models.TextChoices):
         BY_HAND = "by_hand", "By hand"
@@ -79,6 +84,10 @@ class Repository(models.Model):
     quota_remaining = models.IntegerField(null=True)
     quota_resets_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+    erasing = models.BooleanField(default=False, help_text="It is only waiting for its rows to be deleted.")
+
+    objects = Connected()
+    with_erasing = models.Manager["Repository"]()
 
     class Meta:
         verbose_name_plural = "repositories"
@@ -91,7 +100,8 @@ class Repository(models.Model):
     def named(cls, full_name: str) -> "Repository":
         if repository := cls.objects.filter(full_name__iexact=full_name).first():
             return repository
-        raise GardenerError(f"{full_name} is not connected. Connect it with: gardener add {full_name}")
+        advice = f"Connect it with: gardener add {full_name}" if "/" in full_name else "Write it as OWNER/NAME."
+        raise GardenerError(f"{full_name} is not connected. {advice}")
 
     @property
     def path(self) -> str:
