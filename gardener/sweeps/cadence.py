@@ -37,7 +37,7 @@ def cadence_schedule(repository: Repository) -> Schedule | None:
 @receiver(repository_synced)
 def arrivals_sweep(repository: Repository, **_: Any) -> None:
     """It reads the cache rather than the signal's news, so the next poll makes up for a missed one."""
-    if repository.cadence != Repository.Cadence.ON_ARRIVAL:
+    if repository.cadence != Repository.Cadence.ON_ARRIVAL or repository.hindrance:
         return
     sweeps, arrivals = repository.runs.filter(kind=KIND), issues_changed(repository)
     # A sweep that failed or was stopped is not started again each minute for the same issues.

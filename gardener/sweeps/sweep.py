@@ -39,6 +39,8 @@ def _plan(ctx: Context) -> dict[str, Any]:
     repository = ctx.repository
     ctx.note(f"Syncing {repository}.")
     repository_sync(repository)
+    if repository.hindrance:
+        raise SetupError(f"{repository.hindrance} Nothing was triaged.")
     with writing():  # No sync is then half-way through storing a change with an earlier time.
         until = timezone.now()
     numbers, refused = issues_select(repository, _scope(ctx), ctx.params.get("numbers", []))

@@ -18,7 +18,7 @@ from memory.models import Label, Repository
 from memory.tracker.cache import issue_refresh, issue_with_comments, issues_store
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader
-from memory.tracker.errors import Gone
+from memory.tracker.errors import Gone, NotFound
 from memory.tracker.identity import repository_read
 
 # After a whole sync, with `repository`, `github`, and `changed`: whether any issue was new or different.
@@ -36,13 +36,22 @@ def repository_connect(*, full_name: str, token: str, api_url: str = "", clone_u
         raise SetupError("The GitHub token is empty, or holds spaces or other characters that no token has.")
     repository = Repository.objects.filter(full_name__iexact=full_name).first() or Repository(full_name=full_name)
     repository.api_url = api_url.rstrip("/") or repository.api_url
-    if urlsplit(repository.api_url).scheme not in ("http", "https") or not urlsplit(repository.api_url).hostname:
-        raise GardenerError(f"{api_url!r} is not an API address. GitHub Enterprise's is https://HOST/api/v3.")
-    if urlsplit(clone_url).password:
+    try:
+        api, clone = urlsplit(repository.api_url), urlsplit(clone_url)
+        usable = api.scheme in ("http", "https") and api.hostname and api.port != 0
+    except ValueError as error:
+        raise GardenerError(f"That is not an address: {error}.") from None
+    not_api = f"{repository.api_url!r} is not an API address. GitHub Enterprise's is https://HOST/api/v3."
+    if not usable:
+        raise GardenerError(not_api)
+    if clone.password:
         raise GardenerError("Leave credentials out of the clone address; Gardener supplies the token itself.")
 
     github = Reader(repository, token=token)
-    repository.login = github.get("/user")["login"]
+    try:
+        repository.login = github.get("/user")["login"]
+    except NotFound:
+        raise GardenerError(not_api) from None
     repository.token_encrypted, repository.app = encrypt(token), None
     return repository_save(github, clone_url=clone_url)
 

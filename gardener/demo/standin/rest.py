@@ -33,7 +33,7 @@ def repo(role: str = "read") -> Repository:
         fail(404)
     if not found.allows(g.login, role):
         fail(403, "Resource not accessible by personal access token")
-    if found.archived and request.method != "GET":
+    if found.archived and request.method != "GET" and request.path.startswith(PREFIX):  # A git fetch is a POST too.
         fail(403, "Repository was archived so is read-only.")
     return found
 

@@ -4,8 +4,11 @@ from django.core.management import CommandParser
 
 from gardener.management.base import GardenerCommand
 from gardener.settings import env
+from gardener.sweeps.selection import BATCH
+from gardener.sweeps.services import cost_estimate
 from memory.errors import SetupError
-from memory.similar.services import index_update
+from memory.models import Repository
+from memory.similar.services import index_behind, index_update
 from memory.tracker.sync import repository_connect, repository_sync
 from memory.wording import counted
 
@@ -32,15 +35,27 @@ class Command(GardenerCommand):
             raise SetupError(f"{error} {repository} is connected but not indexed; run this again to go on.") from None
         with self.progress("Reading and embedding", "issues") as bar:
             notice = index_update(repository, seconds=INDEXING_SECONDS, progress=bar.update)
+        self.report(repository, notice)
+
+    def report(self, repository: Repository, notice: str) -> None:
+        from memory.similar.embeddings import loader
+
         issues = repository.issues.filter(is_pull=False)
+        opened = issues.filter(state="open").count()
         self.say(
             f"Connected {repository} as {repository.login}: {counted(issues.count(), 'issue')} "
-            f"({issues.filter(state='open').count():,} open) and {repository.labels.count():,} labels."
+            f"({opened:,} open) and {counted(repository.labels.count(), 'label')}."
         )
-        if notice:
+        if index_behind(repository) and not loader().problem:
+            self.say(f"The index of similar issues is not whole yet. A worker goes on, or: gardener index {repository}")
+        elif notice:
             self.say(notice)
-        if repository.hindrance:
-            self.stderr.write(f"gardener: {repository.hindrance}")
         if repository.sync_error:
             self.stderr.write(f"gardener: no check can run until the code is fetched. {repository.sync_error}")
-        self.say(f"Next: gardener triage {repository} --open")
+        if repository.hindrance:
+            self.stderr.write(f"gardener: {repository.hindrance} It is not triaged until that changes.")
+        elif opened > BATCH:
+            cost = cost_estimate(repository).of(BATCH)
+            self.say(f"Next, for {BATCH} of them, likely to cost {cost}: gardener triage {repository} --backlog")
+        else:
+            self.say(f"Next: gardener triage {repository} --open")
