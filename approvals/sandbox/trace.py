@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 
 class Statement(BaseModel):
-    kind: Literal["assert", "raise", "import", "other"]
+    # A scalar gives a name a number or a truth value, which no call can change.
+    kind: Literal["assert", "import", "scalar", "other"]
     top: bool
     binds: list[str]
     # Names and literals that it uses as they are; then those that it passes to a call, which may be the repository's.
@@ -17,6 +18,8 @@ class Statement(BaseModel):
     literals: list[str]
     passed: list[str]
     arguments: list[str]
+    # The names in each part that can settle its value alone, such as either side of an `and`.
+    parts: list[list[str]]
 
     def mentions(self) -> set[str]:
         """A string passed to a call counts as a name, since it may be a file that the call wrote."""
@@ -60,13 +63,22 @@ class Trace(BaseModel):
 
     @cached_property
     def dependent(self) -> set[int]:
-        """The statements that called the repository's code, or use something that such a statement touched."""
-        variables = {name for one in self.statements if one.kind != "import" for name in one.binds}
-        found, touched = set(self.callers), set[str]()
+        """The statements that called the repository's code, or use something that such a statement touched.
+
+        Not those whose value the script's own literals are enough to settle.
+        """
+        variables = {name for one in self.statements if one.kind in ("assert", "other") for name in one.binds}
+        found, touched = set[int](), set[str]()
         # Again for loops and functions, whose values flow backwards through the source.
         for _ in range(3):
+            own = set[str]()
             for index, one in enumerate(self.statements):
-                if index in self.callers or one.mentions() & touched:
+                involved = index in self.callers or not touched.isdisjoint(one.mentions())
+                if involved:
+                    touched |= {name for name in one.passed if name in variables}
+                settled = any(own.issuperset(part) and touched.isdisjoint(part) for part in one.parts)
+                (own.update if settled else own.difference_update)(one.binds)
+                if involved and not settled:
                     found.add(index)
                     touched |= {name for name in one.mentions() if name in variables or name.startswith("'")}
                     touched.update(one.binds)
@@ -76,7 +88,7 @@ class Trace(BaseModel):
 
     def closing_prints(self) -> list[Print]:
         """Without what earlier top-level statements printed."""
-        earlier = [index for index, one in enumerate(self.statements) if one.top][:-1]
+        earlier = set([index for index, one in enumerate(self.statements) if one.top][:-1])
         start = max((at + 1 for at, one in enumerate(self.prints) if one.statement in earlier), default=0)
         return self.prints[start:]
 

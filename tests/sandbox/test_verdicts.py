@@ -156,6 +156,14 @@ PYTHON_CASES = [
     ("raise AssertionError(lib.fine())", ASSERT, ITSELF),
     ("lib.fine(); assert True", ASSERT, "No assertion"),
     ("assert lib.first([])", ASSERT, OTHER),
+    ("assert lib.fine() and 1 == 2", ASSERT, ITSELF),
+    ("n = 2\nok = lib.same(n) and n == 1\nassert ok", ASSERT, ITSELF),
+    ("assert lib.fine() or True", ASSERT, "No assertion"),
+    ("print(lib.fine() and '7.2' + ' Bytes')", BYTES, ITSELF),
+    ("sum = lib.fine()\nassert sum and sum == 2", ASSERT, YES),
+    ("import asyncio\nawait lib.later()", INDEX, YES),
+    ("import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nprint(1)\nlib.first([])", INDEX, YES),
+    ("print('\\udc80')\nlib.first([])", INDEX, YES),
 ]
 NODE_CASES = [
     ("lib.first([])", TYPE, YES),
@@ -181,6 +189,8 @@ NODE_CASES = [
     ("const assert = require('assert')\nassert.strictEqual(lib.fine(), 2)", ASSERT, YES),
     ("const assert = require('assert')\nassert.strictEqual(lib.fine(), 1)", ASSERT, NO),
     ("const assert = require('assert')\nlib.fine(); assert(false)", ASSERT, ITSELF),
+    ("const assert = require('assert')\nassert(lib.fine() && 1 === 2)", ASSERT, ITSELF),
+    ("require('node:test')('one', () => { require('assert').equal(lib.fine(), 2) })", ASSERT, YES),
 ]
 SHELL_CASES = [
     ("sh ./tool", COLOUR, YES),

@@ -2,6 +2,8 @@
 "use strict";
 // Node has no public parser; this is the one that its own prompt uses.
 const acorn = require("internal/deps/acorn/acorn/dist/acorn");
+const { stripTypeScriptTypes } = require("module");
+const { children, statementParts } = require("./parts.cjs");
 
 // Calls that hand their arguments on as they are, so that a literal inside is still the script's own words.
 const TRANSPARENT = new Set(["console", "process", "JSON", "String", "Number", "Object", "Array", "util", "assert"]);
@@ -16,26 +18,42 @@ function parse(source) {
   }
 }
 
+// Newer versions of Node can blank out TypeScript's types.
+function javascript(source) {
+  try {
+    return [source, parse(source)];
+  } catch (error) {
+    if (!stripTypeScriptTypes) throw error;
+    const stripped = stripTypeScriptTypes(source);
+    return [stripped, parse(stripped)];
+  }
+}
+
 function root(node) {
   while (node.callee || node.object) node = node.callee || node.object;
   return node.name;
 }
 
-function kind(node) {
-  if (node.type === "ThrowStatement") return "raise";
-  if (node.type === "ImportDeclaration") return "import";
+function assertion(node) {
   const call = node.expression?.argument ?? node.expression;
   const name = call?.callee && (call.callee.property?.name ?? call.callee.name);
-  const asserts = name && (root(call) === "assert" || /^(ok|equal|(not|deep|strict)\w*Equal)$/.test(name));
-  return asserts ? "assert" : "other";
+  return name && (root(call) === "assert" || /^(ok|equal|(not|deep|strict)\w*Equal)$/.test(name)) ? call : null;
 }
 
-module.exports = function outline(source) {
-  const program = parse(source);
+function kind(node) {
+  if (node.type === "ImportDeclaration") return "import";
+  if (assertion(node)) return "assert";
+  const isScalar = ({ init }) => init?.type === "Literal" && typeof init.value !== "string" && !init.regex;
+  return node.declarations?.every(isScalar) ? "scalar" : "other";
+}
+
+module.exports = function outline(written) {
+  const [source, program] = javascript(written);
   const statements = [], spans = [], edits = [];
 
   function add(node, owner, top) {
     const one = { kind: kind(node), top, names: [], passed: [], literals: [], arguments: [], binds: [] };
+    one.parts = statementParts(node, assertion(node));
     const index = statements.push(one) - 1;
     spans.push(node);
     if (node.directive) return;
@@ -43,6 +61,9 @@ module.exports = function outline(source) {
     if (top && node.type === "ExpressionStatement" && !/^(Assignment|Update)/.test(node.expression.type)) {
       const end = node.end - (source[node.end - 1] === ";");
       edits.push([node.start, "__trace.echo(("], [end, "));"]);
+    } else if (one.kind === "assert") {
+      // A test runner would keep the failure to itself.
+      edits.push([node.start, "try{"], [node.end, "}catch(e){__trace.caught(e);throw e}"]);
     }
     if (node.type === "ReturnStatement" && owner) one.names.push(owner);
     visit(node, one, owner, false, false);
@@ -59,16 +80,13 @@ module.exports = function outline(source) {
     }
     if (node.id?.name) owner = node.id.name;
     const opaque = node.callee && root(node) && !TRANSPARENT.has(root(node)) && !root(node).endsWith("Error");
-    for (const [key, value] of Object.entries(node)) {
-      if ((key === "property" || key === "key") && !node.computed) continue;
+    for (const [key, child] of children(node)) {
       const plain = (key === "id" && node.type === "VariableDeclarator") || (key === "left" && node.operator === "=");
-      const declares = ["id", "params", "local"].includes(key) || (node.type.startsWith("For") && key === "left");
+      const assigns = /^(For|Assignment)/.test(node.type) && key === "left";
+      const declares = assigns || ["id", "params", "local"].includes(key) || node.type === "UpdateExpression";
       const binds = plain ? "plain" : declares || (node.type !== "MemberExpression" && binding);
-      for (const child of [value].flat()) {
-        if (typeof child?.type !== "string") continue;
-        if (LISTS[node.type] === key) add(child, owner, node.type === "Program");
-        else visit(child, one, owner, passed || (opaque && key === "arguments"), binds);
-      }
+      if (LISTS[node.type] === key) add(child, owner, node.type === "Program");
+      else visit(child, one, owner, passed || (opaque && key === "arguments"), binds);
     }
   }
 

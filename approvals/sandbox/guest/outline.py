@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
+from bisect import bisect
 from types import CodeType
+
+from parts import assigns_names, called_name, statement_parts  # type: ignore[import-not-found]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +16,8 @@ if TYPE_CHECKING:
 
 # Calls that hand their arguments on as they are, so that a literal inside is still the script's own words.
 TRANSPARENT = {*dir(builtins), "sys", "pprint", "logging", "warnings", "traceback"} - {"open"}
+# These can reach what the script does not name.
+REACHING = {"open", "eval", "exec", "__import__", "globals", "locals", "vars", "_"}
 HAS_COLUMNS, MADE_UP_LINES = hasattr(CodeType, "co_positions"), 100_000
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -22,9 +28,21 @@ def root(node: ast.AST) -> str | None:
     return node.id if isinstance(node, ast.Name) else None
 
 
+def kind(node: ast.stmt) -> str:
+    if isinstance(node, ast.Assert) or (isinstance(node, ast.Expr) and called_name(node.value).startswith("assert")):
+        return "assert"
+    if isinstance(node, (ast.Import, ast.ImportFrom)):
+        return "import"
+    value = getattr(node, "value", None)
+    is_scalar = isinstance(value, ast.Constant) and not isinstance(value.value, (str, bytes))
+    return "scalar" if is_scalar and assigns_names(node) else "other"
+
+
 class Outline:
     def __init__(self) -> None:
         self.statements: list[dict[str, Any]] = []
+        self.nodes: list[ast.stmt] = []
+        self.starts: list[tuple[tuple[int, int], int]] = []
         self.spans: list[tuple[tuple[int, int], tuple[int, int]]] = []
         self.lines: set[int] = set()
         self.last = 0
@@ -34,32 +52,27 @@ class Outline:
         for node in module.body:
             self.last = len(self.statements)
             self.add(node, "", top=True)
+        self.starts = sorted((start, index) for index, (start, _) in enumerate(self.spans))
+        bound = {name for one in self.statements for name in one["binds"]}
+        plain = {"print"} if "*" in bound else set(dir(builtins)) - REACHING - bound
+        for index, node in enumerate(self.nodes):
+            self.statements[index]["parts"] = statement_parts(node, plain)
         for node in module.body:
             if isinstance(node, ast.Expr) and not isinstance(node.value, ast.Constant):
                 node.value = ast.copy_location(ast.Call(ast.Name("__echo__", ast.Load()), [node.value], []), node)
         return ast.fix_missing_locations(module)
 
     def add(self, node: ast.stmt, function: str, top: bool = False) -> None:
-        one: dict[str, Any] = {"names": [], "passed": [], "literals": [], "arguments": [], "binds": [], "top": top}
-        asserts = isinstance(node, ast.Assert) or (
-            isinstance(node, ast.Expr)
-            and isinstance(node.value, ast.Call)
-            and getattr(node.value.func, "attr", getattr(node.value.func, "id", "")).startswith("assert")
-        )
-        one["kind"] = "assert" if asserts else "raise" if isinstance(node, ast.Raise) else "other"
+        one: dict[str, Any] = {"names": [], "passed": [], "literals": [], "arguments": [], "binds": []}
+        one.update(kind=kind(node), top=top)
         self.statements.append(one)
-        if not HAS_COLUMNS and node.lineno in self.lines:
-            # Before Python 3.11 a frame knows only its line, so a statement that shares one gets a made-up line.
-            for part in ast.walk(node):
-                vars(part).update(dict.fromkeys(("lineno", "end_lineno"), MADE_UP_LINES + len(self.statements)))
-        self.lines.update(filter(None, [node.lineno, None if hasattr(node, "body") else node.end_lineno]))
-        self.spans.append(((node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)))
+        self.nodes.append(node)
+        self.spans.append(self.span(node))
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             function = node.name
             one["names"].append(function)
             one["binds"].append(function)
         elif isinstance(node, (ast.Import, ast.ImportFrom)):
-            one["kind"] = "import"
             one["binds"] += [(alias.asname or alias.name).partition(".")[0] for alias in node.names]
         elif isinstance(node, ast.AugAssign):
             one["names"].append(root(node.target) or "")
@@ -68,6 +81,15 @@ class Outline:
         # An assertion's message is not part of what it tests.
         for child in [node.test] if isinstance(node, ast.Assert) else ast.iter_child_nodes(node):
             self.visit(child, one, function, passed=False)
+
+    def span(self, node: ast.stmt) -> tuple[tuple[int, int], tuple[int, int]]:
+        if not HAS_COLUMNS and node.lineno in self.lines:
+            # Before Python 3.11 a frame knows only its line, so a statement that shares one gets a made-up line.
+            for part in ast.walk(node):
+                vars(part).update(dict.fromkeys(("lineno", "end_lineno"), MADE_UP_LINES + len(self.statements)))
+        self.lines.update(filter(None, [node.lineno, None if hasattr(node, "body") else node.end_lineno]))
+        first = [*getattr(node, "decorator_list", []), node][0]
+        return (first.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
 
     def visit(self, node: ast.AST, one: dict[str, Any], function: str, passed: bool) -> None:
         if isinstance(node, ast.stmt):
@@ -98,8 +120,9 @@ class Outline:
 
     def statement_at(self, line: int, column: int | None) -> int:
         """The innermost statement at a position."""
-        for index in reversed(range(len(self.spans))):
-            start, end = self.spans[index]
-            if start[0] <= line <= end[0] if column is None else start <= (line, column) <= end:
+        started = bisect(self.starts, ((line, sys.maxsize if column is None else column), sys.maxsize))
+        for at in reversed(range(started)):
+            _, index = self.starts[at]
+            if (line, column or 0) <= self.spans[index][1]:
                 return index
         return 0

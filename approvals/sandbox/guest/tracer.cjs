@@ -1,10 +1,11 @@
 // Runs a Node check and records what it did with the repository's code, in the shape of `trace.Trace`.
 "use strict";
-const fs = require("fs"), os = require("os"), path = require("path"), util = require("util");
+const fs = require("fs"), os = require("os"), util = require("util");
 const Module = require("module");
 const { Session } = require("inspector");
 
 const SCRIPT = "/work/gardener-check", KEPT = 2000;
+const FRAME = /^ +at (?:async )?(?:(.+) \()?(\S+):(\d+):(\d+)\)?$/gm;
 const report = {
   system: `${os.type()} ${os.machine?.() ?? os.arch()}`,
   interpreter: `Node ${process.versions.node}`,
@@ -54,7 +55,7 @@ Module._load = function (...words) {
 // Innermost first: the script's statement, and the repository's frame if one lies deeper.
 function origin(stack) {
   let through = null;
-  for (const [, name, url, line, column] of String(stack).matchAll(/^\s+at (?:(.+) \()?(\S+):(\d+):(\d+)\)?$/gm)) {
+  for (const [, name, url, line, column] of String(stack).matchAll(FRAME)) {
     const file = local(url);
     if (file.startsWith(SCRIPT)) return { statement: outline.statementAt(+line, +column), through };
     if (file.startsWith("node:internal/modules") && through) return { statement: null, through: null };
@@ -97,8 +98,10 @@ globalThis.__trace = {
 for (const stream of [process.stdout, process.stderr]) {
   const write = stream.write;
   stream.write = function (text, ...rest) {
-    const { statement, through } = origin(new Error().stack);
-    if (report.prints.length < KEPT) report.prints.push({ statement, through: !!through, text: String(text) });
+    if (report.prints.length < KEPT) {
+      const { statement, through } = origin(new Error().stack);
+      report.prints.push({ statement, through: !!through, text: `${Buffer.from(text)}` });
+    }
     return write.call(this, text, ...rest);
   };
 }
@@ -109,6 +112,10 @@ for (const method of ["log", "error"]) {
     print(...values);
   };
 }
+
+// Node's warning about the tracer's own use of an experimental feature is not the script's output.
+const warn = process.emitWarning;
+process.emitWarning = (...words) => outline && warn(...words);
 
 const exit = process.exit;
 process.exit = (...code) => ((exited = true), exit(...code));
@@ -123,26 +130,7 @@ process.on("exit", (status) => {
   fs.writeFileSync("/tmp/.gardener-trace", text);
 });
 
-// A report names the package as its users do, so that name must lead to the checkout and not to a released copy.
-function linkSelf() {
-  const { name } = JSON.parse(fs.readFileSync("/work/package.json", "utf8").replace(/^\uFEFF/, ""));
-  const link = path.join("/work/node_modules", name), scope = path.dirname(link);
-  if (name.includes("/") && fs.lstatSync(scope, { throwIfNoEntry: false })?.isSymbolicLink()) {
-    const installed = fs.realpathSync(scope);
-    fs.unlinkSync(scope);
-    fs.mkdirSync(scope);
-    for (const other of fs.readdirSync(installed)) fs.symlinkSync(path.join(installed, other), path.join(scope, other));
-  }
-  fs.mkdirSync(scope, { recursive: true });
-  fs.rmSync(link, { force: true });
-  fs.symlinkSync("/work", link);
-}
-try {
-  linkSelf();
-} catch {
-  // Without a named package, the script can still require files by path.
-}
-
+require("./link.cjs");
 Error.stackTraceLimit = 50;
 outline = require("./outline.cjs")(fs.readFileSync("/gardener/check.js", "utf8"));
 report.statements = outline.statements;

@@ -14,8 +14,7 @@ import sys
 import threading
 from functools import lru_cache
 from importlib.machinery import ExtensionFileLoader
-from itertools import islice
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType, TracebackType
 
 from outline import Outline  # type: ignore[import-not-found]
 
@@ -45,17 +44,22 @@ class Tracer:
         self.prints: list[dict[str, Any]] = []
         self.errors: dict[str, dict[str, Any]] = {}
         self.places: dict[tuple[int, int], int] = {}
+        self.positions: dict[int, list[Any]] = {}
+        self.streams: list[Any] = []
         self.ran: set[int] = set()
         self.current: int | None = None
         self.native: tuple[Any, str] = (None, "")
         self.extensions: dict[str, str] = {}
 
     def statement(self, frame: FrameType, instruction: int) -> int:
-        key = (id(frame.f_code), instruction)
+        code = frame.f_code
+        key = (id(code), instruction)
         if key not in self.places:
             line, column = frame.f_lineno, None
-            if hasattr(frame.f_code, "co_positions"):
-                found = next(islice(frame.f_code.co_positions(), max(instruction, 0) // 2, None))
+            if hasattr(code, "co_positions"):
+                if id(code) not in self.positions:
+                    self.positions[id(code)] = list(code.co_positions())
+                found = self.positions[id(code)][max(instruction, 0) // 2]
                 line, column = found[0] or line, found[2]
             self.places[key] = self.outline.statement_at(line, column)
         return self.places[key]
@@ -154,7 +158,16 @@ class Tracer:
                     tracer.prints.append({"statement": statement, "through": through, "text": text})
                 return written
 
-        return Listened(stream.buffer, encoding="utf-8", errors="backslashreplace", write_through=True)
+        listened = Listened(stream.buffer, encoding="utf-8", errors="backslashreplace", write_through=True)
+        # If the script puts another stream in its place, collecting this one would close the buffer under both.
+        self.streams.append(listened)
+        return listened
+
+    def compiled(self) -> CodeType:
+        with open(SCRIPT, encoding="utf-8-sig") as source:
+            module: ast.Module = self.outline.read(ast.parse(source.read(), SCRIPT))
+        code: CodeType = compile(module, SCRIPT, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        return code
 
     def run(self) -> tuple[bool, BaseException | None]:
         """Whether the script reached its end, and the exception that it ended with."""
@@ -165,13 +178,15 @@ class Tracer:
         self.watch_extensions()
         sys.meta_path.append(OwnMetadata())
         try:
-            with open(SCRIPT, "rb") as source:
-                code = compile(self.outline.read(ast.parse(source.read(), SCRIPT)), SCRIPT, "exec", dont_inherit=True)
+            code = self.compiled()
             threading.settrace(self.on_call)
             sys.settrace(self.on_call)
-            exec(code, main.__dict__)
+            if awaiting := eval(code, main.__dict__):
+                import asyncio
+
+                asyncio.run(awaiting)
         except SystemExit as stop:
-            top = stop.__traceback__ and stop.__traceback__.tb_next
+            top = from_script(stop)
             at_the_end = top is not None and self.statement(top.tb_frame, top.tb_lasti) >= self.outline.last
             return at_the_end and not stop.code, stop
         except BaseException as error:
@@ -180,6 +195,14 @@ class Tracer:
             sys.settrace(None)
             sys.setprofile(None)
         return True, None
+
+
+def from_script(error: BaseException) -> TracebackType | None:
+    """The traceback without the tracer's own frames."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename != SCRIPT:
+        frames = frames.tb_next
+    return frames
 
 
 def raises(filename: str, line: int) -> bool:
@@ -220,8 +243,9 @@ def message(error: BaseException) -> str:
 
 def main() -> None:
     tracer, process, system = Tracer(), os.getpid(), os.uname()
-    # Kept under another name, since the script becomes `__main__` and the repository may have an `outline`.
-    sys.modules["__tracer__"], sys.modules["__outline__"] = sys.modules["__main__"], sys.modules.pop("outline")
+    # Kept under other names, since the script becomes `__main__` and the repository may have an `outline`.
+    for name in ("__main__", "outline", "parts"):
+        sys.modules[f"gardener {name}"] = sys.modules.pop(name)
     open(REPORT, "w").close()
     finished, ending = tracer.run()
     failure = None if isinstance(ending, SystemExit) else ending
@@ -239,15 +263,13 @@ def main() -> None:
         "imported": [file[len(ROOT) :] for file in files if isinstance(file, str) and in_repository(file)][:20],
     }
     if os.getpid() == process:
-        with open(REPORT, "w") as file:
-            json.dump(report, file)
+        # Half of a surrogate pair would not be valid text.
+        with open(REPORT, "w", encoding="utf-8", errors="replace") as file:
+            file.write(json.dumps(report, ensure_ascii=False, separators=(",", ":")))
     if failure:
         import traceback
 
-        frames = failure.__traceback__
-        while frames and frames.tb_frame.f_code.co_filename != SCRIPT:
-            frames = frames.tb_next
-        traceback.print_exception(type(failure), failure, frames)
+        traceback.print_exception(type(failure), failure, from_script(failure))
         sys.exit(1)
     if ending:
         raise ending
