@@ -5,14 +5,21 @@ from dataclasses import asdict
 from typing import Any
 
 from gardener.tasks.formats.document import Document
-from gardener.tasks.formats.project import SETTINGS_FILE, TaskFile, handles_read, project_read
+from gardener.tasks.formats.project import (
+    MAX_PROBLEMS,
+    MAX_TASKS,
+    SETTINGS_FILE,
+    TASK_PATH,
+    TaskFile,
+    handles_read,
+    project_read,
+    stray_warning,
+)
 from gardener.tasks.models import Project
 from gardener.tasks.services import triggers_arm
 from memory.db import jsonable, writing
 from memory.models import Repository
 from memory.tracker.checkout import REGULAR_MODES, Checkout
-
-TASK_PATH = re.compile(r"\.gardener/tasks/[^/]+/TASK\.md|loops/[^/]+/loop\.yaml")
 
 
 def tasks_load(*, repository: Repository) -> None:
@@ -24,10 +31,11 @@ def tasks_load(*, repository: Repository) -> None:
     modes = {entry.path: entry.mode for entry in checkout.entries(checkout.ensure(revision))}
     settings = Document(f".gardener/{SETTINGS_FILE}")
     handles = handles_read(settings, (settings.path in modes and checkout.read(revision, settings.path)) or b"")
+    strays = [each for path in modes if path.startswith((".gardener/", "loops/")) and (each := stray_warning(path))]
+    problems = jsonable([asdict(problem) for problem in settings.problems + strays[:MAX_PROBLEMS]])
     contents = {
-        path: checkout.read(revision, path) if mode in REGULAR_MODES else None
-        for path, mode in modes.items()
-        if TASK_PATH.fullmatch(path)
+        path: checkout.read(revision, path) if modes[path] in REGULAR_MODES and index < MAX_TASKS else None
+        for index, path in enumerate(sorted(filter(TASK_PATH.fullmatch, modes)))
     }
     keys = dict(repository.tasks.filter(removed=False).values_list("path", "key"))
     files = project_read(contents, handles)
@@ -43,7 +51,7 @@ def tasks_load(*, repository: Repository) -> None:
         gone.update(removed=True, enabled_at=None, agreed=[])
         for key, row in rows.items():
             repository.tasks.update_or_create(key=key, defaults=row)
-        project.store(revision=revision, handles=handles, problems=jsonable([asdict(p) for p in settings.problems]))
+        project.store(revision=revision, handles=handles, problems=problems)
         triggers_arm(repository=repository)
 
 

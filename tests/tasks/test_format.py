@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gardener.tasks.formats.frontmatter import FIXES
-from gardener.tasks.formats.project import project_read
+from gardener.tasks.formats.project import project_read, stray_warning
 from gardener.tasks.spec import Spec
 from gardener.tasks.vocabulary import EVENTS, KINDS, TOOLS
 from memory.errors import GardenerError
@@ -100,6 +100,13 @@ draft: no
         ({"body": "x" * 100_001}, "100,001 characters"),
         ({"body": "x" * 600_000}, "larger than 512 KiB"),
         ({"name": "&a [*a]"}, "too deep"),
+        ({"name": "[" * 100_000}, "too deep"),
+        ({"name": "&a " + "x" * 20_000, "tools": f"[{'*a, ' * 50}]"}, "too large"),
+        ({"name": "0x" + "f" * 5000}, "5,002 characters"),
+        ({"name": r'"\U00FFFFFF"'}, "not valid YAML"),
+        ({"description": "!important Helps."}, "for a tag"),
+        ({"trigger": "{event: github.issue.labeled, labels-all: [“bug”]}"}, "curly quotes"),
+        ({"trigger": "\n\xa0\xa0event: github.issue.opened"}, "no-break space"),
     ],
 )
 def test_a_broken_rule_is_named(keys, cause):
@@ -131,6 +138,24 @@ def test_a_starter_reads_the_same_when_saved_on_windows(starter):
     assert read(text).spec.id == starter.parent.name
     assert read(text.replace("\n", "\r\n").encode("utf-8-sig")).spec == read(text).spec
     assert errors(read(text.encode("utf-16")))[0].fix == "Save it as UTF-8."
+
+
+def test_what_stands_before_the_front_matter():
+    assert [problem.line for problem in errors(read("\n \r\n" + task_text(id="Bad")))] == [5]
+    assert "opens with '```markdown'" in errors(read(f"```markdown\n{task_text()}```"))[0].cause
+
+
+def test_a_flood_of_problems_is_cut_short():
+    problems = read(task_text(**{f"k{n}": 1 for n in range(60)})).problems
+    assert (len(problems), problems[-1].cause) == (51, "10 more problems are not listed.")
+
+
+def test_a_file_that_would_not_be_read_is_pointed_out():
+    misnamed = ["tasks/a/task.md", "tasks/a/TASK.md.txt", "tasks/a/TASK.md.md"]
+    misplaced = ["tasks/TASK.md", "task/a/TASK.md", "tasks/a/b/TASK.md", "tasks/a.md"]
+    fixes = [stray_warning(f"site/.gardener/{path}").fix[:4] for path in misnamed + misplaced]
+    assert fixes == ["Name"] * len(misnamed) + ["Move"] * len(misplaced)
+    assert not any(stray_warning(f".gardener/tasks/{path}") for path in ("a/TASK.md", "a/notes.md", "README.md"))
 
 
 def starting(name, target, **keys):

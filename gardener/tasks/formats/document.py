@@ -1,6 +1,8 @@
 """YAML that remembers its lines, and problems that say where, why and what to do. Shared by every file format."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, TypeVar
@@ -8,15 +10,16 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
+from gardener.tasks.formats.syntax import MAX_DEPTH, MAX_VALUES, NO_BREAK, QUOTE, Unreadable, too_large, tree_read
+
 MAX_BYTES = 512 * 1024
-MAX_VALUES = 10_000
 Where = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
 
 _TAG = "tag:yaml.org,2002:"
+_CURLY = re.compile("[“”„‘’][^“”]*[“”‘’]")
 _TYPES = {
     "string_type": "text",
     "int_type": "a whole number",
@@ -52,8 +55,8 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def suggestion(word: object, known: Collection[str], otherwise: str) -> str:
-    close = get_close_matches(str(word)[:100], known, n=1, cutoff=0.85)
+def suggestion(word: object, known: Collection[str], otherwise: str, *, likeness: float = 0.85) -> str:
+    close = get_close_matches(str(word)[:100].lower(), known, n=1, cutoff=likeness)
     return f"Did you mean {close[0]}? {otherwise}" if close else otherwise
 
 
@@ -65,6 +68,8 @@ class Document:
         self.data: dict[str, Any] = {}
         self.problems: list[Problem] = []
         self._lines: dict[Where, int] = {}
+        self._characters = 0
+        self._constructor = YAML(typ="safe", pure=True).constructor
 
     @property
     def failed(self) -> bool:
@@ -97,28 +102,28 @@ class Document:
         if len(content) > MAX_BYTES:
             self.error(1, "The file is larger than 512 KiB.", "Move reference material to files that the task reads.")
             return None
-        try:
-            return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError as error:
-            self.error(content.count(b"\n", 0, error.start) + 1, "The file is not UTF-8 text.", "Save it as UTF-8.")
-            return None
+        if (at := content.find(b"\0")) >= 0:
+            cause = "The file is not UTF-8 text: it holds NUL bytes, as UTF-16 (“Unicode” on Windows) does."
+        else:
+            try:
+                return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+            except UnicodeDecodeError as error:
+                at, cause = error.start, "The file is not UTF-8 text."
+        self.error(content.count(b"\n", 0, at) + 1, cause, "Save it as UTF-8.")
+        return None
 
     def load(self, text: str) -> bool:
         """Read YAML 1.2 into `data`. False means that nothing more can be said about the file."""
-        yaml = YAML(typ="safe", pure=True)
         try:
-            root = yaml.compose(text)
-            data = self._plain(yaml, root, ()) if root else None
-        except YAMLError as error:
-            self._syntax_error(error, text)
-        except (RecursionError, OverflowError):
-            self.error(1, "The YAML is too deep or too large.", "Remove the nesting or aliases that multiply it.")
-        else:
-            if isinstance(data, dict):
-                self.data = data
-                return True
-            self.error(1, "The YAML holds no keys.", "Write one `key: value` a line, with a space after the colon.")
-        return False
+            if not isinstance(root := tree_read(text), MappingNode):
+                raise Unreadable(
+                    1, "The YAML holds no keys.", "Write one `key: value` a line, with a space after the colon."
+                )
+            self.data = self._mapping(root, ())
+        except Unreadable as error:
+            self.error(*error.args)
+            return False
+        return True
 
     def validate(self, model: type[Model], fixes: Mapping[str, str], **context: object) -> Model | None:
         """Check `data` against a model. `fixes` has advice for every key of the format."""
@@ -129,45 +134,43 @@ class Document:
                 self.error(error["loc"], *_explained(error, fixes))
             return None
 
-    def _plain(self, yaml: YAML, node: Node, where: Where) -> Any:
+    def _plain(self, node: Node, where: Where) -> Any:
         self._lines.setdefault(where, node.start_mark.line + 1)
-        if len(self._lines) > MAX_VALUES:
-            raise OverflowError
+        # An alias counts each time that it is used.
+        if len(self._lines) > MAX_VALUES or len(where) > MAX_DEPTH or self._characters > MAX_BYTES:
+            raise too_large()
+        if not str(node.tag).startswith(_TAG):
+            raise Unreadable(self.line(where), f"YAML takes {shown(str(node.tag))} for a tag, not for text.", QUOTE)
         if isinstance(node, SequenceNode):
-            return [self._plain(yaml, item, (*where, index)) for index, item in enumerate(node.value)]
-        if isinstance(node, MappingNode):
-            return self._mapping(yaml, node, where)
-        if str(node.tag).removeprefix(_TAG) in ("int", "float", "bool", "null"):
-            try:
-                return yaml.constructor.construct_object(node)
-            except (ValueError, LookupError):
-                pass
+            return [self._plain(item, (*where, index)) for index, item in enumerate(node.value)]
+        return self._mapping(node, where) if isinstance(node, MappingNode) else self._scalar(node, where)
+
+    def _scalar(self, node: Node, where: Where) -> Any:
+        self._characters += len(node.value)
+        if not node.style and _CURLY.fullmatch(node.value):  # type: ignore[attr-defined]
+            # A name may mean them. In a list of labels or branches they would quietly match nothing.
+            report = self.error if isinstance(where[-1], int) else self.warn
+            report(where, f"The curly quotes in {shown(node.value)} are part of the value.", 'Use straight ones: ".')
+        if str(node.tag).removeprefix(_TAG) in ("int", "float", "bool", "null") and len(node.value) <= 18:
+            with suppress(ValueError, LookupError):
+                return self._constructor.construct_object(node)
         return node.value  # YAML 1.2 has no dates: a name that looks like one is text
 
-    def _mapping(self, yaml: YAML, node: MappingNode, where: Where) -> dict[str, Any]:
+    def _mapping(self, node: MappingNode, where: Where) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         for key, value in node.value:
-            name, line = key.value if isinstance(key.value, str) else "?", key.start_mark.line + 1
+            if len(self.problems) > MAX_VALUES:
+                raise too_large()
+            name, line = key.value[:200] if isinstance(key.value, str) else "?", key.start_mark.line + 1
+            if "\xa0" in name:
+                raise Unreadable(line, f"The key {shown(name)} holds a no-break space.", NO_BREAK)
             if name in mapping:
                 first = self._lines[(*where, name)]
                 self.error(line, f"The key {shown(name)} is already set on line {first}.", "Keep one of the two.")
             else:
                 self._lines[(*where, name)] = line
-                mapping[name] = self._plain(yaml, value, (*where, name))
+                mapping[name] = self._plain(value, (*where, name))
         return mapping
-
-    def _syntax_error(self, error: YAMLError, text: str) -> None:
-        mark = getattr(error, "problem_mark", None)
-        line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
-        cause = getattr(error, "problem", None) or str(error).splitlines()[0]
-        fix = "Put quotes round a value that starts with @, * or ! or holds `: ` or [bot], and check the indentation."
-        if "'\\t'" in cause:
-            fix = "Indent with spaces, not tabs."
-        elif text.lstrip().startswith("```"):
-            fix = "Remove the ``` lines that were copied with it."
-        elif "\xa0" in text:
-            fix = "The file holds no-break spaces, as text pasted from a web page does. Replace them with plain spaces."
-        self.error(line, f"This is not valid YAML: {cause}.", fix)
 
 
 def _explained(error: ErrorDetails, fixes: Mapping[str, str]) -> tuple[str, str]:
@@ -178,7 +181,7 @@ def _explained(error: ErrorDetails, fixes: Mapping[str, str]) -> tuple[str, str]
     if kind == "extra_forbidden":
         if key in fixes:
             return f"The key {key} does not belong here.", "Check its indentation, or remove it."
-        return f"The key {shown(name)} is unknown.", suggestion(key, fixes, "Correct or remove it.")
+        return f"The key {shown(name)} is unknown.", suggestion(key, fixes, "Correct or remove it.", likeness=0.75)
     if kind == "missing":
         cause = f"{name} is missing."
     elif kind in _TYPES:

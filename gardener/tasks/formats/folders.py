@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gardener.tasks.formats.document import MAX_BYTES, Document, Problem
-from gardener.tasks.formats.project import COMPILERS, SETTINGS_FILE, file_read, handles_read, project_read
+from gardener.tasks.formats.project import (
+    FILE_NAMES,
+    SETTINGS_FILE,
+    file_read,
+    handles_read,
+    project_read,
+    stray_warning,
+)
 
 _SKIPPED = {".git", ".venv", "node_modules"}
 
@@ -26,24 +33,21 @@ def paths_check(paths: Sequence[Path], handles: Sequence[str] = ()) -> tuple[int
             problems += file_read(str(file), _content(file), handles).problems
     for folder, files in projects.items():
         problems += _project_check(folder, files, handles)
-    return len(wanted), sorted(problems)
+    return len(wanted), sorted(set(problems))
 
 
 def _found(path: Path, problems: list[Problem]) -> Iterator[Path]:
     if not path.is_dir():
         if os.path.lexists(path):
+            problems += filter(None, [stray_warning(str(path))])
             yield path
         else:
             problems.append(Problem(str(path), 1, "There is no such file or folder.", "Check the path."))
         return
-    spelling = {name.lower(): name for name in COMPILERS}
     for folder, children, names in os.walk(path):
         children[:] = [name for name in children if name not in _SKIPPED]
-        for file in (Path(folder, name) for name in names):
-            if file.name in COMPILERS:
-                yield file
-            elif right := spelling.get(file.name.lower().removesuffix(".txt").replace(".yml", ".yaml")):
-                problems.append(Problem(str(file), 1, "This file is not read.", f"Name it {right}.", "warning"))
+        yield from (Path(folder, name) for name in names if name in FILE_NAMES)
+        problems += filter(None, (stray_warning(str(Path(folder, name))) for name in names))
 
 
 def _project_check(folder: Path, files: set[Path], handles: Sequence[str]) -> list[Problem]:

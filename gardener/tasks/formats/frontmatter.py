@@ -33,7 +33,7 @@ FIXES = {
     "trigger": "Write `trigger: {event: github.issue.opened}`; several go in a list under `triggers`.",
     "triggers": "List one or more entries such as `- event: github.issue.opened`.",
     "event": "Name an event, such as `event: github.issue.opened`.",
-    "labels-all": "List up to 20 labels of up to 100 characters, such as `[bug]`.",
+    "labels-all": 'List up to 20 labels of up to 100 characters, such as `[bug, "1.10"]`.',
     "mentions": "List 1 to 20 GitHub handles, such as `[self]`.",
     "authors": "Write `maintainers`, `any`, or a list of 1 to 20 logins that may include `maintainers`.",
     "opened-by": 'List 1 to 20 logins, with bots in quotes: `["dependabot[bot]"]`.',
@@ -67,10 +67,11 @@ FIXES = {
 }
 
 
-def _one_of(known: Collection[str], noun: str, otherwise: str) -> Callable[[str], str]:
+def _one_of(known: Collection[str], noun: str, otherwise: str, prefix: str = "") -> Callable[[str], str]:
     def check(value: str) -> str:
         if value not in known:
-            raise Fault(f"{shown(value)} is not {noun}.", suggestion(value, known, otherwise))
+            meant = prefix + value.removeprefix(prefix)
+            raise Fault(f"{shown(value)} is not {noun}.", suggestion(meant, known, otherwise))
         return value
 
     return check
@@ -152,7 +153,7 @@ class Keys(BaseModel):
 
 
 class TriggerKeys(Keys):
-    event: Annotated[str, AfterValidator(_one_of(EVENTS, "an event", "docs/tasks.md lists the events."))]
+    event: Annotated[str, AfterValidator(_one_of(EVENTS, "an event", "docs/tasks.md lists the events.", "github."))]
     labels_all: Annotated[list[Annotated[str, Trimmed, Field(max_length=100)]], Field(max_length=20)] = []
     mentions: Annotated[list[Annotated[str, AfterValidator(_mention)]], Short] = []
     authors: Annotated[list[Login], Short] | None = None

@@ -1,8 +1,9 @@
 """A repository's task files read together, with the rules that join them."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 
@@ -13,13 +14,11 @@ from gardener.tasks.formats.taskfile import task_compile
 from gardener.tasks.spec import Spec
 
 MAX_TASKS = 100
+MAX_PROBLEMS = 50
 SETTINGS_FILE = "gardener.json"
-
-# Each file name that holds a task, with its compiler.
-COMPILERS: dict[str, Callable[[Document, str, Sequence[str]], Spec | None]] = {
-    "TASK.md": task_compile,
-    "loop.yaml": loop_compile,
-}
+FILE_NAMES = ("TASK.md", "loop.yaml")
+TASK_PATH = re.compile(r"\.gardener/tasks/[^/]+/TASK\.md|loops/[^/]+/loop\.yaml")
+_MISPLACED = re.compile(r"\.gardener/(.*/)?TASK\.md|\.gardener/tasks/(?!README)[^/]+\.md")
 
 
 @dataclass
@@ -33,7 +32,24 @@ class TaskFile:
 
     @property
     def problems(self) -> list[Problem]:
-        return sorted(self.document.problems)
+        problems = sorted(self.document.problems)
+        if len(problems) <= MAX_PROBLEMS:
+            return problems
+        more = f"{len(problems) - MAX_PROBLEMS:,} more problems are not listed."
+        rest = Problem(self.document.path, problems[MAX_PROBLEMS].line, more, "Mend those above, and check again.")
+        return [*problems[:MAX_PROBLEMS], rest if self.document.failed else replace(rest, severity="warning")]
+
+
+def stray_warning(path: str) -> Problem | None:
+    """For a file that looks meant as a task, but whose name or place keeps it from being read."""
+    name = PurePath(path).name
+    plain = name.lower().removesuffix(".txt").replace(".md.md", ".md").replace(".yml", ".yaml")
+    inside = "".join(PurePath(path).as_posix().rpartition(".gardener/")[1:])
+    if right := next((each for each in FILE_NAMES if each.lower() == plain and each != name), None):
+        return Problem(path, 1, "This file is not read.", f"Name it {right}.", "warning")
+    if _MISPLACED.fullmatch(inside) and not TASK_PATH.fullmatch(inside):
+        return Problem(path, 1, "This file is not read.", "Move it to .gardener/tasks/<folder>/TASK.md.", "warning")
+    return None
 
 
 def file_read(path: str, content: bytes | None, handles: Sequence[str] = ()) -> TaskFile:
@@ -43,7 +59,7 @@ def file_read(path: str, content: bytes | None, handles: Sequence[str] = ()) -> 
         document.error(1, "This is not a regular file.", "Replace the link with the file itself.")
     elif (text := document.decode(content)) is not None:
         compiler = loop_compile if PurePath(path).suffix.lower() in (".yaml", ".yml") else task_compile
-        return TaskFile(document, COMPILERS.get(PurePath(path).name, compiler)(document, text, handles))
+        return TaskFile(document, compiler(document, text, handles))
     return TaskFile(document, None)
 
 
@@ -52,13 +68,13 @@ def handles_read(document: Document, content: bytes) -> list[str]:
     fix = 'Write a JSON object such as {"handle": "your-bot", "aliases": ["old-name"]}.'
     try:
         settings = json.loads(document.decode(content) or "{}")
-        names = [settings.get("handle") or "", *settings.get("aliases", [])]
+        names = [settings.get("handle")] + (settings.get("aliases") or [])
         return [handle_clean(name) for name in names if name]
     except json.JSONDecodeError as error:
         document.error(error.lineno, f"This is not valid JSON: {error.msg}.", fix)
     except Fault as fault:
         document.error(1, fault.cause, fault.fix)
-    except (AttributeError, TypeError, RecursionError):
+    except (AttributeError, TypeError, ValueError, RecursionError):
         document.error(1, "handle must be text, and aliases a list of text.", fix)
     return []
 
@@ -74,7 +90,7 @@ def project_read(contents: Mapping[str, bytes | None], handles: Sequence[str] = 
     for file in files:
         name = file.compiled.id if file.compiled else file.document.get("id")
         if isinstance(name, str) and by_id.setdefault(name, file) is not file:
-            cause = f"The id {name} is already used by {by_id[name].document.path}."
+            cause = f"The id {name[:160]} is already used by {by_id[name].document.path}."
             file.document.error(("id" if "id" in file.document.data else "name",), cause, "Give each task its own id.")
     for file in files:
         _targets_check(file, by_id)

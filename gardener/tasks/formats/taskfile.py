@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gardener.tasks.formats.document import Document
+from gardener.tasks.formats.document import Document, shown
 from gardener.tasks.formats.frontmatter import FIXES, Frontmatter, LimitKeys, TriggerKeys
 from gardener.tasks.formats.rules import rules_check, warnings_add
 from gardener.tasks.spec import Grant, Limits, Rate, Spec, Trigger
@@ -11,20 +11,23 @@ from gardener.tasks.vocabulary import BRANCH_KINDS, FAMILIES, MERGE_BASE, OWN_BR
 
 MAX_INSTRUCTIONS = 100_000
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
+_OPENING = re.compile(rf"(?:[ \t]*+\n)*+{_FENCE.pattern}", re.MULTILINE)
 
 
 def task_compile(document: Document, text: str, handles: Sequence[str] = ()) -> Spec | None:
     """The task, or None with every error in `document`. `handles` are what `self` stands for."""
-    if not (opening := _FENCE.match(text)):
-        document.error(1, "The file does not open with a `---` line.", "Make `---` the very first line.")
+    if not (opening := _OPENING.match(text)):
+        first = text.lstrip("\n").partition("\n")[0]
+        cause = f"The file opens with {shown(first)}, not with a `---` line." if first else "The file is empty."
+        document.error(1, cause, "Start it with a line of three hyphens and nothing else, and then the keys.")
         return None
     if not (closing := _FENCE.search(text, opening.end())):
         document.error(1, "The front matter never ends.", "Put a `---` line between the keys and the instructions.")
         return None
     instructions = text[closing.end() :].strip()
     _instructions_check(document, instructions, line=text.count("\n", 0, closing.end()) + 1)
-    # The opening line stays, as an empty one, so that YAML counts lines as the file does.
-    if not document.load(text[opening.end() : closing.start()]):
+    # The opening lines stay, as empty ones, so that YAML counts lines as the file does.
+    if not document.load("\n" * opening[0].count("\n") + text[opening.end() : closing.start()]):
         return None
     keys = document.validate(Frontmatter, FIXES, handles=handles)
     rules_check(document)
@@ -41,8 +44,6 @@ def _instructions_check(document: Document, instructions: str, *, line: int) -> 
     elif len(instructions) > MAX_INSTRUCTIONS:
         cause = f"The instructions have {len(instructions):,} characters."
         document.error(line + 1, cause, f"Shorten them to {MAX_INSTRUCTIONS:,}.")
-    elif "\0" in instructions:
-        document.error(line + 1, "The instructions hold a NUL character.", "Save the file as plain UTF-8 text.")
 
 
 def _spec(keys: Frontmatter, instructions: str, handles: Sequence[str]) -> Spec:
