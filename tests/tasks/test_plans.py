@@ -79,15 +79,21 @@ def test_an_undeclared_effect_never_becomes_a_card(bench, model, work):
     ]
 
 
-def refusals(here, model, work, steps, *, by):
+def with_pull(here):
     here.remote.commit({"a.txt": "a"}, branch="topic")
     here.remote.commit({"a.txt": "b"}, branch="other")
-    pull = here.remote.pull("topic")
-    here.remote.comment(pull.number, "Do it", author=by)
+    here.remote.pull("topic")
+    return here
+
+
+def asked(here, model, work, steps, *, by):
+    """What the model was refused and the cards that it got, in the run that a comment on the pull request starts."""
+    here.remote.comment(3, "Do it", author=by)
     plan(model, *steps)
     here.poll()
     work()
-    return tool_results(here.runs()[0], failed=True)
+    run = here.runs()[-1]
+    return tool_results(run, failed=True), [each.card.name for each in run.cards.order_by("id")]
 
 
 ELSEWHERE = [
@@ -104,57 +110,120 @@ ELSEWHERE = [
 ]
 
 
-@pytest.mark.parametrize(("by", "scope"), [("reporter", None), ("x[bot]", None), ("maintainer", "trigger")])
-def test_a_confined_run_cannot_touch_anything_else(bench, model, work, by, scope):
-    here = bench(task_text(trigger=BY_ANYONE, effects=EVERYTHING, effect_scope=scope))
-    own = step("own", "pull_request.comment.create", pullNumber=3, body="Hi")
-    disguised = step("z", "issue.close", {"/issueNumber": ref("own", "commentId")})
-    said = refusals(here, model, work, [*ELSEWHERE, own, disguised], by=by)
-    assert all("only" in each or "confined" in each for each in said[:-1]) and "cannot fill" in said[-1]
-    assert [card.name for card in here.pending()] == ["own"]
+def test_a_confined_run_cannot_touch_anything_else(bench, model, work):
+    here = with_pull(bench(task_text(trigger=BY_ANYONE, effects=EVERYTHING)))
+    for by, scope in [("reporter", None), ("x[bot]", None), ("maintainer", "trigger")]:
+        if scope:
+            text = task_text(trigger=BY_ANYONE, effects=EVERYTHING, effect_scope=scope)
+            here.remote.commit({".gardener/tasks/t0/TASK.md": text})
+        own = step("own", "pull_request.comment.create", pullNumber=3, body=f"Hi {by}")
+        disguised = step("z", "issue.close", {"/issueNumber": ref("own", "commentId")})
+        said, cards = asked(here, model, work, [*ELSEWHERE, own, disguised], by=by)
+        assert all("only" in each or "confined" in each for each in said[:-1]) and "cannot fill" in said[-1]
+        assert cards == ["own"]
 
 
-@pytest.mark.parametrize(("by", "cards"), [("reporter", []), ("maintainer", ["approve", "merge", "a"])])
-def test_only_a_maintainers_run_may_merge_approve_or_go_elsewhere(bench, model, work, by, cards):
-    here = bench(task_text(trigger=BY_ANYONE, effects=EVERYTHING))
+def test_only_a_maintainers_run_may_merge_approve_or_go_elsewhere(bench, model, work):
+    here = with_pull(bench(task_text(trigger=BY_ANYONE, effects=EVERYTHING)))
     approval = step("approve", "pull_request.review.submit", pullNumber=3, event="approve")
-    refusals(
-        here,
-        model,
-        work,
-        [approval, step("merge", "pull_request.merge", pullNumber=3, method="squash"), ELSEWHERE[0]],
-        by=by,
-    )
-    assert [card.name for card in here.pending()] == cards
+    steps = [approval, step("merge", "pull_request.merge", pullNumber=3, method="squash"), ELSEWHERE[0]]
+    assert asked(here, model, work, steps, by="reporter")[1] == []
+    assert asked(here, model, work, steps, by="maintainer")[1] == ["approve", "merge", "a"]
+
+
+def comment(references, body="{{it}}"):
+    return step("x", "issue.comment.create", references, issueNumber=1, body=body)
+
+
+BAD_STEPS = [
+    (step("x", "branch.create", branch="main"), "only the branches"),
+    (step("x", "branch.create", branch="topic/x"), "only the branches"),
+    (step("x", "branch.create", {"/branch": ref("file", "issueUrl")}), "cannot fill"),
+    (step("x", "branch.create", {"/branch": link("file", "issueNumber")["/body"]}, branch="a/{{it}}"), "only in"),
+    (step("x", "pull_request.open", head="gardener/x", base="main", title="T", body="B", labels=["bug"]), "lacks"),
+    (comment(link("later", "issueUrl")), "no earlier step"),
+    (comment(link("file", "pullUrl")), "has no output"),
+    (comment(link("file", "issueUrl"), "none"), "does not hold"),
+    (comment(link("file", "issueUrl"), "{{it}}" * 999), "too_long"),
+    (step("x", "issue.label.add", issueNumber=1, label="invented"), "never creates"),
+    (step("x", "commit.create", branch="gardener/x", message="M", files=[]), "Leave the files out"),
+    (step("file", "issue.close", issueNumber=1), "already has a step"),
+]
+
+
+def test_a_bad_step_goes_back_to_the_model(bench, model, work):
+    here = bench(task_text(effects="[issue.*, git.*, pull_request.open]"))
+    plan(model, step("file", "issue.create", title="Follow up", body="Later"), *(bad for bad, _ in BAD_STEPS))
+    run = here.by_hand(1)
+    work()
+    for (bad, said), result in zip(BAD_STEPS, tool_results(run, failed=True), strict=True):
+        assert said in result, bad
+    assert [card.name for card in here.pending()] == ["file"]
+
+
+def test_a_confined_run_cannot_close_another_issue_by_keyword(bench, model, work):
+    effects = "[git.*, pull_request.open, pull_request.update, issue.create]"
+    keys = {"tools": "[repository.exec]", "effects": effects, "trigger": BY_ANYONE, "limit": {"max-tool-calls": 30}}
+    here = bench(task_text(effect_scope="trigger", **keys))
+
+    def pull(body, title="T", references=None):
+        return step("pr", "pull_request.open", references, head="gardener/x", base="main", title=title, body=body)
+
+    closing = [
+        step("commit", "commit.create", branch="gardener/x", message="Add\n\nResolves GH-2"),
+        pull("Fixes #1, CLOSES: #2"),
+        pull("B", title="Fix #2"),
+        pull("fixed other/place#1"),
+        pull("Closes https://github.com/acme/widgets/issues/2"),
+        pull("Closes [that](https://github.com/acme/widgets/issues/2)"),
+        pull("Clo\u200bses **&#35;2**"),
+        pull("Closes #1{{it}}", references=link("file", "issueNumber")),
+    ]
+    first = [step("file", "issue.create", title="T", body="Fixes #2"), step("b", "branch.create", branch="gardener/x")]
+    model.calls("edit_file", path="calc.py", new="")
+    plan(model, *first, *closing, pull("Fixes #1 and fixes Acme/Widgets#1. See #2, which prefixes #2."))
+    run = here.by_hand(1)
+    work()
+    assert [said[:24] for said in tool_results(run, failed=True)] == ["Merging this would close"] * len(closing)
+    assert [card.name for card in here.pending()] == ["file", "b", "pr"]
+
+    here.remote.commit({"a.txt": "a"}, branch="topic")
+    own = here.remote.pull("topic")
+    here.remote.edit(own.number, body="Fixes #1")
+    plan(model, *(step(f"s{n}", "pull_request.update", pullNumber=own.number, body=f"Fixes #{n}.") for n in (1, 2)))
+    here.by_hand(own.number, kind="pull_request")
+    work()
+    assert [card.name for card in here.pending() if card.review.number == own.number] == ["s1"]
 
 
 @pytest.mark.parametrize(
-    ("bad", "said"),
+    ("source", "output", "kind", "pointer", "fits"),
     [
-        (step("x", "branch.create", branch="main"), "only the branches"),
-        (step("x", "branch.create", branch="topic/x"), "only the branches"),
-        (step("x", "branch.create", {"/branch": ref("file", "issueUrl")}), "cannot fill"),
-        (
-            step("x", "branch.create", {"/branch": link("file", "issueNumber")["/body"]}, branch="gardener/{{it}}"),
-            "only in",
-        ),
-        (step("x", "pull_request.open", head="gardener/x", base="main", title="T", body="B", labels=["bug"]), "lacks"),
-        (step("x", "issue.comment.create", link("later", "issueUrl"), issueNumber=1, body="{{it}}"), "no earlier step"),
-        (step("x", "issue.comment.create", link("file", "pullUrl"), issueNumber=1, body="{{it}}"), "has no output"),
-        (step("x", "issue.comment.create", link("file", "issueUrl"), issueNumber=1, body="none"), "does not hold"),
-        (step("x", "issue.comment.create", link("file", "issueUrl"), issueNumber=1, body="{{it}}" * 999), "too_long"),
-        (step("x", "issue.label.add", issueNumber=1, label="invented"), "never creates"),
-        (step("x", "commit.create", branch="gardener/x", message="M", files=[]), "Leave the files out"),
-        (step("file", "issue.close", issueNumber=1), "already has a step"),
+        ("issue.comment.create", "commentId", "issue.comment.update", "/commentId", True),
+        ("discussion.comment.create", "commentId", "discussion.answer.mark", "/answerCommentId", True),
+        ("pull_request.review_comment.reply", "commentId", "pull_request.review_comment.reply", "/commentId", True),
+        ("release.create", "releaseId", "release.publish", "/releaseId", True),
+        ("commit.merge_base", "baseSha", "branch.create", "/fromSha", True),
+        ("issue.comment.create", "commentId", "release.delete", "/releaseId", False),
+        ("issue.comment.create", "commentId", "issue.assignee.add", "/assigneeId", False),
+        ("pull_request.review.submit", "reviewId", "issue.comment.update", "/commentId", False),
+        ("discussion.comment.create", "commentId", "issue.comment.update", "/commentId", False),
+        ("issue.comment.create", "commentId", "pull_request.review_comment.reply", "/commentId", False),
+        ("issue.create", "issueNumber", "pull_request.merge", "/pullNumber", False),
+        ("issue.create", "issueNumber", "discussion.close", "/discussionNumber", False),
+        ("commit.create", "treeSha", "branch.create", "/fromSha", False),
     ],
 )
-def test_a_bad_step_goes_back_to_the_model(bench, model, work, bad, said):
-    here = bench(task_text(effects="[issue.*, git.*, pull_request.open]"))
-    plan(model, step("file", "issue.create", title="Follow up", body="Later"), bad)
-    run = here.by_hand(1)
-    work()
-    assert said in tool_results(run, failed=True)[0]
-    assert [card.name for card in here.pending()] == ["file"]
+def test_a_reference_fills_only_a_field_for_the_same_thing(source, output, kind, pointer, fits):
+    # These two have a field named like the output, which holds something else.
+    payload = {output: 7} if source.endswith(("reply", "merge_base")) else {}
+    earlier = {"first": Step(call="1", name="first", kind=source, payload=payload)}
+    proposal = Proposal(**step("s", kind, {pointer: ref("first", output)}))
+    if fits:
+        assert step_read(proposal, "2", earlier).references == {pointer: ref("first", output)}
+    else:
+        with pytest.raises(GardenerError, match="cannot fill"):
+            step_read(proposal, "2", earlier)
 
 
 def test_a_chain_inherits_trust_and_ends_at_four_runs(bench, model, work, approve):

@@ -1,25 +1,35 @@
 """What a step must pass before it can become a card: the task's grants, and the trust of whoever started the run."""
 
+import html
+import re
 from collections.abc import Mapping
 from typing import cast
 
 from approvals.effects.pulls import OnPull
 from approvals.models import Card
+from approvals.references import PLACEHOLDER
 from gardener.tasks.job import Job
 from gardener.tasks.origin import MOST_DEPTH
 from gardener.tasks.patterns import branch_allowed
-from gardener.tasks.plans.steps import Step
+from gardener.tasks.plans.steps import STAND_IN_NUMBER, Step
 from gardener.tasks.vocabulary import BRANCH_KINDS
 from memory.errors import GardenerError
 
 Earlier = Mapping[str, Step]
 NUMBER_FIELDS = {"issueNumber": "issue", "pullNumber": "pull_request", "discussionNumber": "discussion"}
 ON_TRIGGER_ONLY = ("pull_request.review_comment.reply", "pull_request.review_thread.resolve", "commit.merge_base")
-CLOSING = ("message.send", "task.run")  # at most one of each, after everything else and in this order
+LAST = ("message.send", "task.run")  # at most one of each, after everything else and in this order
+# GitHub's keywords, which close an issue when a pull request or commit that holds one is merged.
+CLOSES = re.compile(
+    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[\s:*_`<(\[\\]*+(?:[^\[\]\n]{0,200}+\]\()??"
+    r"(?:(?:https?://[^\s/]{1,200}+/)?(?P<repository>[\w.-]{1,100}+/[\w.-]{1,100}+)(?:#|/issues/|/pull/)|#|gh-)"
+    r"(?P<number>[0-9]++)",
+    re.IGNORECASE,
+)
 
 
 def step_guard(job: Job, step: Step, earlier: Earlier) -> None:
-    for guard in (_subject_guard, _trust_guard, _branch_guard, _closing_guard):
+    for guard in (_subject_guard, _trust_guard, _branch_guard, _last_guard):
         guard(job, step, earlier)
     opens = step.kind.startswith("pull_request.open")
     if opens and step.payload.get("labels") and "pull_request.label.add" not in job.spec.effects:
@@ -38,9 +48,6 @@ def _subject_guard(job: Job, step: Step, earlier: Earlier) -> None:
     own, target = job.subject and (job.subject.kind, job.subject.number), step_target(step)
     if step.kind in ON_TRIGGER_ONLY and (target is None or target != own):
         raise GardenerError(f"{step.kind} acts only on the pull request that started this run.")
-    # A discussion's number is never new, so it cannot come from an earlier step.
-    if step.referenced("discussionNumber"):
-        raise GardenerError("Give discussionNumber itself.")
     if target in (None, own) or not (job.confined or step.kind == "task.run"):
         return
     allowed = f"{own[0].replace('_', ' ')} #{own[1]} and on " if own else ""
@@ -76,14 +83,35 @@ def _branch_guard(job: Job, step: Step, earlier: Earlier) -> None:
         raise GardenerError("This run may use only a branch that it creates, or that of its own pull request.")
 
 
-def _closing_guard(job: Job, step: Step, earlier: Earlier) -> None:
-    if step.kind in CLOSING and any(each.kind == step.kind for each in earlier.values()):
+def _last_guard(job: Job, step: Step, earlier: Earlier) -> None:
+    if step.kind in LAST and any(each.kind == step.kind for each in earlier.values()):
         raise GardenerError(f"A plan has at most one {step.kind}.")
     if step.kind == "task.run":
         if step.payload["task"] not in (targets := job.spec.effects[step.kind].tasks):
             raise GardenerError(f"This task may start only: {', '.join(targets)}.")
         if job.origin.depth >= MOST_DEPTH:
             raise GardenerError(f"This run is the last of a chain of {MOST_DEPTH + 1}, and can start no other.")
+
+
+def closes_guard(job: Job, step: Step, draft: Card) -> None:
+    """“Closes #N” acts on #N. The card's text is what counts, since cleaning can join up a word."""
+    if not (job.confined and step.kind.startswith(("pull_request.open", "pull_request.update", "commit."))):
+        return
+    home = job.ctx.repository.full_name.lower()
+    allowed = {f"{home}#{job.subject.number}"} if job.subject else set()
+    if job.subject and job.pull:
+        on_own = step_target(step) == ("pull_request", job.subject.number) or step_branch(step) == job.pull["headRef"]
+        allowed |= _closed_by(job.subject.body, home) if on_own else set()
+    text = "\n.\n".join(draft.payload.get(field, "") for field in ("title", "body", "message"))
+    if others := _closed_by(PLACEHOLDER.sub(str(STAND_IN_NUMBER), text), home) - allowed:
+        raise GardenerError(
+            f"Merging this would close {min(others)}, and this run may act only on its own subject. "
+            "Leave out the word close, fix or resolve before it."
+        )
+
+
+def _closed_by(text: str, home: str) -> set[str]:
+    return {f"{(each['repository'] or home).lower()}#{each['number']}" for each in CLOSES.finditer(html.unescape(text))}
 
 
 def head_guard(job: Job, step: Step, draft: Card) -> None:

@@ -11,7 +11,7 @@ from approvals.models import Card
 from gardener.runs.budget import OverBudget
 from gardener.tasks.job import Job
 from gardener.tasks.plans.commits import HOST_FIELDS, commit_fields
-from gardener.tasks.plans.guards import CLOSING, head_guard, step_guard, step_needs
+from gardener.tasks.plans.guards import LAST, closes_guard, head_guard, step_guard, step_needs
 from gardener.tasks.plans.steps import Proposal, Step, lengths_check, step_read
 from memory.db import jsonable
 from memory.errors import GardenerError
@@ -110,6 +110,7 @@ class Plan:
             may_mention=people if job.origin.event else people[1:],  # A name in Gardener is not a GitHub login.
         )
         head_guard(job, step, card)
+        closes_guard(job, step, card)
         lengths_check(card.kind, card.payload, card.references)
         return card
 
@@ -123,11 +124,11 @@ class Plan:
 
     def _ordered(self, leave_out: Collection[str]) -> list[Step]:
         steps = [step for step in self.steps.values() if step.name not in leave_out]
-        steps.sort(key=lambda step: CLOSING.index(step.kind) if step.kind in CLOSING else -1)
+        steps.sort(key=lambda step: LAST.index(step.kind) if step.kind in LAST else -1)
         for index, step in enumerate(steps):
             if dropped := set(step.needs).intersection(leave_out):
                 raise GardenerError(f"Step {step.name} depends on {min(dropped)}, so leave it out too.")
-            if step.kind in CLOSING:
+            if step.kind in LAST:
                 step.needs = [each.name for each in steps[:index]]
         return steps
 

@@ -16,8 +16,18 @@ from memory.errors import GardenerError
 MOST_PLACEHOLDERS = 8
 MOST_OUTPUTS = 32
 MOST_PAYLOAD_BYTES = 1024 * 1024
-# What holds a field's place on the card until the step that supplies it is applied, by how its name ends.
-STAND_INS: dict[str, Any] = {"Number": 2**31 - 1, "Sha": "0" * 40, "Id": 2**31 - 1}
+# For each output that is not known until its step is applied, how the fields that it can fill end.
+FILLS = {
+    "issueNumber": ("/issueNumber", "/subject/number"),
+    "pullNumber": ("/pullNumber", "/subject/number"),
+    "commentId": ("/commentId", "AnswerCommentId", "/answerCommentId"),
+    "releaseId": ("/releaseId",),
+    **dict.fromkeys(("commitSha", "parentSha", "headSha", "baseSha", "mergeCommitSha"), ("Sha",)),
+}
+# What holds such a field's place on the card until then.
+STAND_IN_NUMBER, STAND_IN_SHA = 2**31 - 1, "0" * 40
+# Outputs that share their name with a field of the payload, but not their value.
+NAMESAKES = {("pull_request.review_comment.reply", "commentId"), ("commit.merge_base", "baseSha")}
 LONGEST_OUTPUT = "x" * 300
 
 
@@ -73,9 +83,8 @@ def step_read(proposal: Proposal, call: str, earlier: Mapping[str, Step]) -> Ste
         _output_check(output, earlier)
     step.needs = sorted({output.step for output in used})
     for pointer, reference in proposal.references.items():
-        if not re.fullmatch(r"(/[A-Za-z0-9]+)+", pointer) or any(
-            p.startswith(f"{pointer}/") for p in proposal.references
-        ):
+        holds_another = any(other.startswith(f"{pointer}/") for other in proposal.references)
+        if holds_another or not re.fullmatch(r"(/[A-Za-z0-9]+)+", pointer):
             raise GardenerError(f"{pointer!r} is not a pointer to one field, such as /body.")
         try:
             if isinstance(reference, Placeholders):
@@ -104,7 +113,7 @@ def _output_check(output: Output, earlier: Mapping[str, Step]) -> None:
 def _known(output: Output, earlier: Mapping[str, Step]) -> Any:
     step = earlier[output.step]
     field = {"headRef": "head", "baseRef": "base", "commitSha": "fromSha"}.get(output.output, output.output)
-    return None if step.referenced(field) else step.payload.get(field)
+    return None if step.referenced(field) or (step.kind, field) in NAMESAKES else step.payload.get(field)
 
 
 def _put(step: Step, pointer: str, value: Any) -> None:
@@ -114,16 +123,20 @@ def _put(step: Step, pointer: str, value: Any) -> None:
 def _field_refer(step: Step, pointer: str, output: Output, earlier: Mapping[str, Step]) -> None:
     if (value := _known(output, earlier)) is not None:
         _put(step, pointer, value)
-    elif ending := next(
-        (end for end in STAND_INS if pointer.lower().endswith(end.lower()) and output.output.endswith(end)), None
-    ):
-        _put(step, pointer, STAND_INS[ending])
+    elif _fits(step, pointer, output.output, earlier[output.step]):
+        _put(step, pointer, STAND_IN_SHA if pointer.endswith("Sha") else STAND_IN_NUMBER)
         step.references[pointer] = output.model_dump()
     elif pointer == "/body":
         _put(step, pointer, "{{value}}")
         _text_refer(step, pointer, {"value": output}, earlier)
     else:
         raise GardenerError(f"{output.output} cannot fill {pointer}.")
+
+
+def _fits(step: Step, pointer: str, output: str, source: Step) -> bool:
+    # GitHub numbers three kinds of comment apart, so an id of one kind would name a stranger's comment of another.
+    kinds = {(each.kind.startswith("discussion."), "review_comment" in each.kind) for each in (step, source)}
+    return pointer.endswith(FILLS.get(output, ())) and (output != "commentId" or len(kinds) == 1)
 
 
 def _text_refer(step: Step, pointer: str, placeholders: dict[str, Output], earlier: Mapping[str, Step]) -> None:
