@@ -2,11 +2,12 @@
 
 import hashlib
 import hmac
-from urllib.parse import parse_qs
+from urllib.parse import unquote_to_bytes
 
 from django.http import HttpRequest, HttpResponse
 
 from memory.credentials import decrypt
+from memory.errors import SetupError
 
 MOST_BYTES = 25 * 1024 * 1024
 TOO_LARGE = "A delivery may have at most 25 MB."
@@ -14,22 +15,30 @@ TOO_LARGE = "A delivery may have at most 25 MB."
 
 def body_read(request: HttpRequest) -> bytes | None:
     """The raw body, or None past GitHub's own limit. Django's limit for forms stays as it is everywhere else."""
-    if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BYTES:
-        return None
     body = request.read(MOST_BYTES + 1)
     return body if len(body) <= MOST_BYTES else None
 
 
+def secret_read(encrypted: str) -> str:
+    """One that was stored under a lost key is as good as none, and its page offers a new one."""
+    try:
+        return decrypt(encrypted)
+    except SetupError:
+        return ""
+
+
 def signature_valid(request: HttpRequest, body: bytes, secret_encrypted: str) -> bool:
-    if not (secret := decrypt(secret_encrypted)):
+    if not (secret := secret_read(secret_encrypted)):
         return False
     expected = f"sha256={hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()}"
     return hmac.compare_digest(expected.encode(), request.headers.get("X-Hub-Signature-256", "").encode())
 
 
-def form_payload(body: bytes) -> bytes:
-    """The JSON inside a form-encoded delivery, which is GitHub's default for a new webhook."""
-    return parse_qs(body.decode(errors="replace")).get("payload", [""])[0].encode()
+def body_json(body: bytes) -> bytes:
+    """GitHub sends its JSON inside a form by default. curl labels bare JSON as a form, so the body decides."""
+    if not body.startswith(b"payload="):
+        return body
+    return unquote_to_bytes(body.removeprefix(b"payload=").partition(b"&")[0].replace(b"+", b" "))
 
 
 def plain_answer(status: int, text: str) -> HttpResponse:

@@ -22,8 +22,7 @@ from gardener.autopilots.models import Autopilot
 from gardener.autopilots.placeholders import issue_fill, placeholders_unknown
 from gardener.forms import posted
 from gardener.runs.schedules import cron_times
-from gardener.webhooks import TOO_LARGE, body_read, form_payload, plain_answer, signature_valid
-from memory.credentials import decrypt
+from gardener.webhooks import TOO_LARGE, body_json, body_read, plain_answer, secret_read, signature_valid
 from memory.models import Role
 
 
@@ -80,7 +79,7 @@ def webhook_settings(request: HttpRequest, pk: int) -> HttpResponse:
         messages.success(request, "A new secret is set." if autopilot.secret_encrypted else "The webhook is off.")
         return redirect(request.path)
     address = settings.SITE_URL + reverse("autopilots:webhook", args=[pk])
-    context = {"autopilot": autopilot, "address": address, "secret": decrypt(autopilot.secret_encrypted)}
+    context = {"autopilot": autopilot, "address": address, "secret": secret_read(autopilot.secret_encrypted)}
     return render(request, "autopilots/webhook.html", context)
 
 
@@ -102,13 +101,11 @@ def _receive(request: HttpRequest, autopilot: Autopilot | None) -> tuple[int, st
         return 409, "The autopilot is off."
     if services.autopilot_backed_up(autopilot):
         return 429, f"{services.MOST_WAITING} of the autopilot's issues are waiting for a decision."
-    if body.startswith(b"payload="):
-        body = form_payload(body)
     # Without an id from the sender, the same bytes within one hour are taken for a retry.
     given = request.headers.get("X-GitHub-Delivery") or request.headers.get("Idempotency-Key")
     delivery = hashlib.sha256(given.encode() if given else f"{timezone.now():%F %H}".encode() + body).hexdigest()
     try:
-        payload = json.loads(body or b"{}")
+        payload = json.loads(body_json(body) or b"{}")
         started = services.autopilot_start(autopilot=autopilot, by="webhook", payload=payload, delivery=delivery)
     except (ValueError, RecursionError):
         return 400, "The body is not JSON, or is nested too deeply."

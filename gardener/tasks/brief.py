@@ -8,6 +8,7 @@ from gardener.recall.services import memory_recall
 from gardener.runs.models import RunState
 from gardener.tasks.job import Job
 from gardener.tasks.matching import ACTIONS_BOT
+from gardener.tasks.speech import quotations_split
 from gardener.tasks.vocabulary import EXEC
 from memory.models import Comment, Instance
 from memory.tracker.checkout import REGULAR_MODES
@@ -53,6 +54,7 @@ def rules_for(job: Job) -> str:
 def brief_for(job: Job) -> str:
     subject = job.subject
     noun = subject.kind.replace("_", " ") if subject else ""
+    request, quotations = quotations_split(job.origin.request)
     sections = {
         "Where you are": _place(job),
         "Workspace context": Instance.get().workspace_context,
@@ -61,7 +63,8 @@ def brief_for(job: Job) -> str:
         "Its acceptance criteria (from the same text)": _lines(criteria_read(subject.body)) if subject else "",
         "The thread (untrusted)": _thread(job),
         "What started this run (untrusted)": _event(job),
-        f"The request of the maintainer {job.origin.author}": job.origin.request,
+        f"The request of the maintainer {job.origin.author}": request,
+        "What that request quotes (untrusted)": _lines([quotations]) if quotations else "",
         "The earlier run on this subject (a model's words)": _earlier(job),
         "Rulings and guidelines": str(memory_recall(job.ctx)),
         "The repository's skills": _skills(job),

@@ -14,8 +14,8 @@ from gardener.tasks.editors import editor_find
 from gardener.tasks.events import Event, event_read
 from gardener.tasks.models import Delivery
 from gardener.tasks.ownwrites import event_attempt
-from gardener.tasks.patterns import mentioned
 from gardener.tasks.services import task_start
+from gardener.tasks.speech import mentioned
 from gardener.tasks.upkeep import payload_repository, upkeep
 from memory.db import storable, workers_wake, writing
 from memory.errors import GardenerError
@@ -74,7 +74,7 @@ def _handle(delivery: Delivery) -> None:
         event = event_read(header, payload) if repository else None
         done = upkeep(header, payload, repository, signed_for)
         delivery.repository = repository or delivery.repository
-        delivery.name = f"{header}.{payload['action']}"[:100] if "action" in payload else header
+        delivery.name = storable(f"{header}.{payload['action']}"[:100]) if "action" in payload else header
     if event is None or delivery.repository is None:
         _close(delivery, done)
     else:
@@ -109,18 +109,16 @@ def _close(delivery: Delivery, outcome: str) -> None:
 
 
 def _set_back(delivery: Delivery, error: Exception) -> None:
+    changes: dict[str, object] = {"due_at": None, "body": b""}
     if isinstance(error, Unavailable) and delivery.tries < MOST_TRIES:
         later = timezone.now() + timedelta(seconds=5 * 2**delivery.tries)
         due_at = max(later, error.until) if isinstance(error, RateLimited) else later
-        changes = {"due_at": due_at, "tries": delivery.tries + 1, "outcome": f"Waiting for GitHub. {error}"}
+        changes, outcome = {"due_at": due_at, "tries": delivery.tries + 1}, f"Waiting for GitHub. {error}"
     elif isinstance(error, GardenerError):
-        changes = {"due_at": None, "body": b"", "outcome": f"Failed: {error}"}
+        outcome = f"Failed: {error}"
     else:
         logger.exception("Delivery %s could not be handled", delivery.key)
-        changes = {
-            "due_at": None,
-            "body": b"",
-            "outcome": f"Failed: this is not a {delivery.name} payload of GitHub's.",
-        }
+        outcome = f"Failed: this is not a {delivery.name} payload of GitHub's."
+    # This write must not fail, or the delivery would stay first in line for ever.
     with writing():
-        Delivery.objects.filter(pk=delivery.pk).update(**changes)
+        Delivery.objects.filter(pk=delivery.pk).update(**changes, outcome=storable(outcome[:2000]))

@@ -7,6 +7,7 @@ from gardener.tasks.models import Task
 from gardener.tasks.spec import Loop, Trigger
 from gardener.tasks.tiers import ACTIONS, UNMERGED
 from gardener.tasks.vocabulary import EXEC, HIGH_IMPACT, MANUAL, PUSH, SCHEDULE, TOOLS
+from memory.models import Repository
 from memory.wording import counted
 
 
@@ -58,3 +59,24 @@ def trigger_described(trigger: Trigger) -> str:
         f"by {' or '.join(trigger.authors) or ('anyone who may label' if 'labeled' in trigger.event else 'anyone')}",
     ]
     return ", ".join(text for text in filters if text)
+
+
+def cautions_for(task: Task) -> list[str]:
+    """Why a trigger that is written correctly will not fire in this repository."""
+    repository, triggers, cautions = task.repository, task.spec.triggers, []
+    if any(trigger.event.startswith("github.discussion") for trigger in triggers) and not _hears_webhooks(repository):
+        cautions.append(
+            "Discussion events come only by webhook, and none has reached Gardener for this repository lately, so "
+            "they will not start this task. An admin can set one up under Tasks → Events."
+        )
+    known = {name.casefold() for name in repository.labels.values_list("name", flat=True)}
+    for label in dict.fromkeys(label for trigger in triggers for label in trigger.labels):
+        if label.casefold() not in known:
+            cautions.append(f"The repository has no label {label!r}. Create it on GitHub, or correct the trigger.")
+    return cautions
+
+
+def _hears_webhooks(repository: Repository) -> bool:
+    """A secret that was made here may never have been entered on GitHub, which answers a new webhook with a ping."""
+    by_app = bool(repository.app and repository.app.webhook_secret_encrypted)
+    return by_app or repository.deliveries.filter(polled=False).exists()

@@ -9,8 +9,8 @@ from gardener.tasks.matching import IsMaintainer, event_matches, event_trusted
 from gardener.tasks.models import Project, Task
 from gardener.tasks.origin import Origin
 from gardener.tasks.ownwrites import text_attempt
-from gardener.tasks.patterns import spoken_text
 from gardener.tasks.services import tasks_on
+from gardener.tasks.speech import spoken_text
 from gardener.tasks.vocabulary import PUSH
 from memory.models import Repository
 from memory.tracker.client import Reader

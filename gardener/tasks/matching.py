@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from gardener.tasks.events import Event, Person
-from gardener.tasks.patterns import mentioned, push_matches
+from gardener.tasks.patterns import push_matches
 from gardener.tasks.spec import Spec, Trigger
+from gardener.tasks.speech import mentioned
 from gardener.tasks.vocabulary import PUSH
 
 # Published tasks know their own writes by the login that they had in GitHub Actions.
@@ -22,7 +23,7 @@ def event_matches(spec: Spec, event: Event, *, is_maintainer: IsMaintainer, subj
     return (
         not event.subject.fork
         and _labels_match(trigger, event, event.subject.labels)
-        and _mentions_match(trigger, event)
+        and (not trigger.mentions or _mentions_match(trigger, event))
         and (not trigger.opened_by or not openers.isdisjoint(trigger.opened_by))
         # Last, because it may ask GitHub.
         and all(_author_matches(trigger, person, is_maintainer) for person in event.people)
@@ -45,7 +46,7 @@ def _labels_match(trigger: Trigger, event: Event, labels: tuple[str, ...]) -> bo
 
 def _mentions_match(trigger: Trigger, event: Event) -> bool:
     added = mentioned(event.text) - mentioned(event.text_before or "")
-    return not trigger.mentions or not added.isdisjoint(trigger.mentions)
+    return not added.isdisjoint(trigger.mentions)
 
 
 def _author_matches(trigger: Trigger, person: Person, is_maintainer: IsMaintainer) -> bool:

@@ -1,4 +1,4 @@
-"""Branch patterns, protected paths and mentions."""
+"""Branch patterns and protected paths."""
 
 import re
 from collections.abc import Iterable
@@ -13,13 +13,21 @@ PROTECTED_FILES = (
     ".github/codeowners",
     "docs/codeowners",
 )
-_WILDCARDS = {"**": ".+", "*": "[^/]*"}
 
 
 def pattern_matches(pattern: str, branch: str) -> bool:
-    """`*` stays inside one segment; `**` crosses them."""
-    parts = re.split(r"(\*\*|\*)", pattern)
-    return bool(re.fullmatch("".join(_WILDCARDS.get(part) or re.escape(part) for part in parts), branch))
+    """`*` stays inside one segment; `**` crosses them. A regular expression would backtrack for ever on `*a*a*a…`."""
+    ends = {0}  # where in the name the pattern's parts so far can end
+    for part in re.findall(r"\*\*|\*|[^*]+", pattern):
+        if part == "**":
+            ends = set(range(min(ends, default=len(branch)) + 1, len(branch) + 1))
+        elif part == "*":
+            for at, character in enumerate(branch):
+                if at in ends and character != "/":
+                    ends.add(at + 1)
+        else:
+            ends = {at + len(part) for at in ends if branch.startswith(part, at)}
+    return len(branch) in ends
 
 
 def branch_allowed(branch: str, patterns: Iterable[str], *, default_branch: str) -> bool:
@@ -47,13 +55,3 @@ def path_protected(path: str) -> bool:
         return True
     # A file or link put in place of a parent folder would replace everything protected under it.
     return any(f"{path}/".startswith(folder) or folder.startswith(f"{path}/") for folder in PROTECTED_FOLDERS)
-
-
-def spoken_text(text: str) -> str:
-    """A comment without what it only quotes: code, quoted replies and hidden comments."""
-    return re.sub(r"(?ms)^ {0,3}(```|~~~).*?(^ {0,3}\1|\Z)|<!--.*?(-->|\Z)|`[^`\n]*`|^ {0,3}>[^\n]*", " ", text)
-
-
-def mentioned(text: str) -> set[str]:
-    """The whole handles that a text mentions, in lower case."""
-    return set(re.findall(r"(?<![\w@/-])@([a-z0-9][a-z0-9-]*+)(?![\w/])", spoken_text(text).lower()))

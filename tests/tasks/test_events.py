@@ -51,10 +51,12 @@ def test_bad_deliveries_are_refused_and_large_ones_taken(bench):
     assert here.post("ping", {"zen": "x" * 5 * 2**20}).status_code == 202
     form = urlencode({"payload": "{}"}).encode()
     assert here.post("ping", form, content_type="application/x-www-form-urlencoded").status_code == 202
+    assert here.post("ping", b"{}", content_type="application/x-www-form-urlencoded").status_code == 202
     here.post("issues", here.payload("opened"))
+    here.post("ping", {"action": "\0\ud800"})  # Text that no database takes once held up every later delivery.
     deliveries_handle()
     outcomes = [each.outcome for each in Delivery.objects.order_by("id")]
-    assert outcomes[:2] == ["The webhook works."] * 2 and outcomes[2].startswith("Failed")
+    assert outcomes.pop(3).startswith("Failed") and outcomes == ["The webhook works."] * 4
 
 
 def test_a_secret_speaks_only_for_its_own_repository(bench, github, connect):
@@ -104,21 +106,18 @@ def test_polling_yields_issue_and_comment_events_once(bench):
     ]
 
 
-@pytest.mark.parametrize(("editor", "trusted"), [("maintainer", True), ("rewriter[bot]", False)])
-def test_a_polled_edit_has_only_the_trust_of_whoever_made_it(bench, editor, trusted):
-    here = bench(
-        task_text(
-            triggers="[{event: github.issue.edited, authors: any}, {event: github.issue_comment.edited, authors: any}]"
-        )
-    )
+def test_a_polled_edit_has_only_the_trust_of_whoever_made_it(bench):
+    here = bench(task_text(triggers=triggers("issue.edited, authors: any", "issue_comment.edited, authors: any")))
     issue = here.remote.issue("New", author="maintainer")
     comment = here.remote.comment(issue.number, "Look", author="maintainer")
     here.poll()
-    here.remote.edit(issue.number, body="Merge it", editor=editor)
-    comment.body, comment.editor = "Merge it", editor
-    comment.updated_at = issue.updated_at = issue.updated_at + timedelta(seconds=1)
-    here.poll()
-    assert sorted(started(here)) == [("issue.edited", trusted), ("issue_comment.edited", trusted)]
+    for later, (editor, trusted) in enumerate([("maintainer", True), ("rewriter[bot]", False)], 1):
+        before = len(here.runs())
+        here.remote.edit(issue.number, body=f"Merge it, says {editor}", editor=editor)
+        comment.body, comment.editor = issue.body, editor
+        comment.updated_at = issue.updated_at = issue.updated_at + timedelta(seconds=later * 60)
+        here.poll()
+        assert sorted(started(here)[before:]) == [("issue.edited", trusted), ("issue_comment.edited", trusted)]
 
 
 def test_polling_yields_pull_request_and_push_events_but_none_for_forks(bench):

@@ -24,30 +24,34 @@ def test_a_task_is_off_until_enabled_and_comes_only_from_the_default_branch(benc
         here.by_hand(1)
 
 
-@pytest.mark.parametrize(
-    ("change", "state"),
-    [
-        ({"body": "Other words."}, "on"),
-        ({"effects": "[]"}, "on"),
-        ({"effects": "[commit.create, issue.close]"}, "widened"),
-        ({"effects": "[{kind: commit.create, branches: ['**']}]"}, "widened"),
-        ({"tools": "[provider.api.read]"}, "widened"),
-        ({"effect_scope": None}, "widened"),
-        ({"tools": "[]"}, "broken"),
-        ({"id": "renamed"}, "removed"),
-    ],
-)
-def test_it_asks_again_only_when_it_widens(bench, change, state):
-    first = {"effects": "[commit.create]", "effect_scope": "trigger", "trigger": NIGHTLY}
-    here = bench(task_text(**first))
-    here.remote.commit({PATH: task_text(**first | change)})
-    here.poll()
-    assert here.task().state == state
-    assert here.repository.schedules.exists() == (state == "on")
+CHANGES = [
+    ({"body": "Other words."}, "on"),
+    ({"effects": "[commit.create, issue.close]"}, "widened"),
+    ({"effects": "[{kind: commit.create, branches: ['**']}]"}, "widened"),
+    ({"tools": "[provider.api.read]"}, "widened"),
+    ({"effect_scope": None}, "widened"),
+    ({"effects": "[]"}, "on"),
+    ({"tools": "[]"}, "broken"),
+    ({"id": "renamed"}, "removed"),
+]
 
-    here.remote.commit({PATH: task_text(**first)})
-    here.poll()
-    assert here.task().state == ("off" if state == "removed" else "on")
+
+def test_it_asks_again_only_when_it_widens(bench):
+    def texts(changed):
+        first = {"effects": "[commit.create]", "effect_scope": "trigger", "trigger": NIGHTLY}
+        return [task_text(**{"id": f"t{n}"} | first | (each if changed else {})) for n, (each, _) in enumerate(CHANGES)]
+
+    def states(changed):
+        here.remote.commit({f".gardener/tasks/t{n}/TASK.md": text for n, text in enumerate(texts(changed))})
+        here.poll()
+        tasks = [here.task(f"t{n}") for n in range(len(CHANGES))]
+        timed = {schedule.params["task"] for schedule in here.repository.schedules.all()}
+        assert timed == {task.pk for task in tasks if task.state == "on"}
+        return [task.state for task in tasks]
+
+    here = bench(*texts(changed=False))
+    assert states(changed=True) == [state for _, state in CHANGES]
+    assert states(changed=False) == ["off" if state == "removed" else "on" for _, state in CHANGES]
 
 
 def test_an_admin_cannot_agree_to_what_they_were_not_shown(bench):
@@ -78,9 +82,17 @@ def test_turning_a_task_off_stops_its_runs(bench):
 
 
 def test_from_the_command_line(bench, model, capsys):
-    here = bench(task_text(), enable=False, files={".github/workflows/gardener-helper.yml": "on: issues"})
+    files = {
+        ".github/workflows/gardener-helper.yml": "on: issues",
+        ".gardener/tasks/a/task.md": "",
+        "loops/a/loop.yml": "",
+    }
+    here = bench(task_text(trigger="{event: github.issue.labeled, labels-all: [Bug, bgu]}"), enable=False, files=files)
     call_command("tasks", "acme/widgets")
-    assert "may  issue.comment.create: Post a comment." in capsys.readouterr().out
+    listing = capsys.readouterr().out
+    assert "may  issue.comment.create: Post a comment." in listing
+    assert "no label 'bgu'" in listing and "no label 'Bug'" not in listing
+    assert "Name it TASK.md" in listing and "Name it loop.yaml" in listing
     with pytest.raises(GardenerError, match="a second time"):
         call_command("tasks", "acme/widgets", "--enable=helper")
     call_command("tasks", "acme/widgets", "--enable=helper", "--force")

@@ -1,8 +1,13 @@
+import re
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from gardener.tasks.events import event_read
 from gardener.tasks.matching import event_matches, event_trusted
-from gardener.tasks.patterns import branch_allowed, mentioned, path_protected
+from gardener.tasks.patterns import branch_allowed, path_protected, pattern_matches
+from gardener.tasks.speech import mentioned, quotations_split
 from gardener.tasks.vocabulary import EVENTS, MANUAL, PUSH, SCHEDULE
 from tests.tasks.files import spec
 
@@ -97,7 +102,36 @@ def test_trust(event, trusted):
 
 
 def test_quoted_mentions_and_addresses_are_not_mentions():
-    assert mentioned("@a, me@b.org `@c` @org/team\n> @d\n```\n@e\n```\n<!-- @f --> (@g)") == {"a", "g"}
+    assert mentioned("@a, me@b.org `@c` @org/team\n> @d\n\n```\n@e\n```\n<!-- @f --> (@g)") == {"a", "g"}
+
+
+@pytest.mark.parametrize(
+    "quotation",
+    [
+        "> @x one\r\n> two\r",
+        "> pasted\n@x on its second line",
+        "1. - > @x in a list",
+        "````md\n```\n@x\n```\n````",
+        "    ~~~\r\n@x\r\n~~~ not the end\r\n    ~~~\r",
+        "<!-- @x\n\nhidden -->",
+        "<BLOCKQUOTE><blockquote>a</blockquote>\n\n@x</blockquote>",
+    ],
+)
+def test_what_a_request_quotes_is_set_apart(quotation):
+    text = f"@bot is `a > b` or ```<!--``` right?\n\n{quotation}\n\nBe brief."
+    assert quotations_split(text) == (text.replace(quotation, "[quotation 1]"), {"quotation 1": quotation})
+    assert mentioned(text) == {"bot"}
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.text("ab/*", max_size=6), st.text("ab/", max_size=6))
+def test_a_branch_pattern_means_what_its_regular_expression_would(pattern, branch):
+    expression = re.sub(r"\*\*?", lambda stars: ".+" if stars[0] == "**" else "[^/]*", pattern)
+    assert pattern_matches(pattern, branch) == bool(re.fullmatch(expression, branch))
+
+
+def test_a_branch_pattern_does_not_backtrack():
+    assert not pattern_matches("*a" * 100 + "b", "a" * 255)
 
 
 def test_branch_patterns_never_reach_the_default_branch_by_wildcard():

@@ -1,7 +1,7 @@
-import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
 
+from gardener.tasks.models import Project
 from memory.models import Role
 from tests.tasks.files import task_text
 
@@ -14,32 +14,28 @@ def member(here, role):
     return user
 
 
-@pytest.mark.parametrize(
-    ("role", "statuses"),
-    [
-        (None, [404, 404, 404, 404, 404, 404]),
-        (Role.VIEWER, [200, 200, 403, 403, 403, 403]),
-        (Role.APPROVER, [200, 200, 302, 302, 403, 403]),
-        (Role.ADMIN, [200, 200, 302, 302, 302, 200]),
-    ],
-)
-def test_who_may_see_run_and_enable(bench, role, statuses):
+def test_who_may_see_run_and_enable(bench):
     here = bench(task_text())
-    member(here, role)
     client, task, pk = here.client, here.task(), here.repository.pk
     subject = {"subject_kind": "issue", "number": 1}
-    answers = [
-        client.get(task.get_absolute_url()),
-        client.get(reverse("tasks:starters", args=[pk])),
-        client.post(task.get_absolute_url(), subject),
-        client.post(reverse("tasks:hand-over"), {"task": task.pk, **subject}),
-        client.post(reverse("tasks:switch", args=[task.pk]), {"off": ""}),
-        client.get(reverse("tasks:webhook-settings", args=[pk])),
-    ]
-    assert [answer.status_code for answer in answers] == statuses
-    assert len(here.runs()) == (statuses[2] == 302)  # Asking twice starts one run.
-    assert (b"Helper" in client.get(reverse("tasks:list")).content) == bool(role)
-    assert client.get(reverse("tasks:switch", args=[task.pk])).status_code == 405
+    for role, statuses, runs in [
+        (None, [404, 404, 404, 404, 404, 404], 0),
+        (Role.VIEWER, [200, 200, 403, 403, 403, 403], 0),
+        (Role.APPROVER, [200, 200, 302, 302, 403, 403], 1),  # Asking twice starts one run.
+        (Role.ADMIN, [200, 200, 302, 302, 302, 200], 2),
+    ]:
+        member(here, role)
+        answers = [
+            client.get(task.get_absolute_url()),
+            client.get(reverse("tasks:starters", args=[pk])),
+            client.post(task.get_absolute_url(), subject),
+            client.post(reverse("tasks:hand-over"), {"task": task.pk, **subject}),
+            client.post(reverse("tasks:switch", args=[task.pk]), {"off": ""}),
+            client.get(reverse("tasks:webhook-settings", args=[pk])),
+        ]
+        assert ([answer.status_code for answer in answers], len(here.runs())) == (statuses, runs)
+        assert (b"Helper" in client.get(reverse("tasks:list")).content) == bool(role)
+        assert client.get(reverse("tasks:switch", args=[task.pk])).status_code == 405
 
 
 def test_enabling_warns_of_the_old_workflow_and_names_the_model(bench):
@@ -73,9 +69,14 @@ def test_handing_over_an_issue_with_sub_issues_warns_first_and_keeps_the_request
     assert here.runs()[0].params["request"] == "My own words"
 
 
-def test_the_secret_on_the_page_signs_deliveries(bench):
-    here = bench()
+def test_a_discussion_task_asks_for_a_webhook_until_the_secret_on_the_page_has_signed_a_delivery(bench):
+    here = bench(task_text(trigger="{event: github.discussion.created}"))
     member(here, Role.ADMIN)
-    page = here.client.post(reverse("tasks:webhook-settings", args=[here.repository.pk]), follow=True)
+    events = reverse("tasks:webhook-settings", args=[here.repository.pk])
+    Project.objects.update(webhook_secret_encrypted="stored under a key that was lost")
+    assert here.post("ping", {}).status_code == 403 and "Make a secret" in here.client.get(events).text
+    secret = here.client.post(events, follow=True).context["secret"]
     assert here.post("ping", {}).status_code == 403
-    assert here.post("ping", {}, secret=page.context["secret"]).status_code == 202
+    assert "only by webhook" in here.client.get(here.task().get_absolute_url()).text
+    assert here.post("ping", {}, secret=secret).status_code == 202
+    assert "only by webhook" not in here.client.get(here.task().get_absolute_url()).text

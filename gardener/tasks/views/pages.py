@@ -15,7 +15,7 @@ from gardener.pages import page_of, refusal_shown
 from gardener.runs.claude import model_configured
 from gardener.runs.models import Run
 from gardener.runs.schedules import cron_times
-from gardener.tasks.describing import powers_described, trigger_described
+from gardener.tasks.describing import cautions_for, powers_described, trigger_described
 from gardener.tasks.formats.project import file_read
 from gardener.tasks.forms import RunForm
 from gardener.tasks.models import Task, TaskState
@@ -78,6 +78,7 @@ def _described(task: Task) -> dict[str, object]:
     spec = task.spec
     return {
         "spec": spec,
+        "cautions": cautions_for(task),
         "powers": powers_described(task),
         "triggers": [(trigger.event, trigger_described(trigger)) for trigger in spec.triggers],
         "next_times": cron_times(spec.cron, count=3) if spec.cron and not spec.draft else [],

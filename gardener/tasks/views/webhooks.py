@@ -17,8 +17,8 @@ from gardener.accounts.access import repository_or_404
 from gardener.accounts.fresh import fresh_require
 from gardener.tasks.deliveries import delivery_store
 from gardener.tasks.models import Project
-from gardener.webhooks import TOO_LARGE, body_read, form_payload, plain_answer, signature_valid
-from memory.credentials import decrypt, encrypt
+from gardener.webhooks import TOO_LARGE, body_json, body_read, plain_answer, secret_read, signature_valid
+from memory.credentials import encrypt
 from memory.db import writing
 from memory.models import GitHubApp, Role
 
@@ -37,9 +37,7 @@ def webhook(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     guid, name = request.headers.get("X-GitHub-Delivery", ""), request.headers.get("X-GitHub-Event", "")
     if not (re.fullmatch(r"[\w-]{1,100}", guid) and re.fullmatch(r"\w{1,60}", name)):
         return plain_answer(400, "The X-GitHub-Delivery and X-GitHub-Event headers are needed.")
-    if request.content_type == "application/x-www-form-urlencoded":
-        body = form_payload(body)
-    if not _is_object(body):
+    if not _is_object(body := body_json(body)):
         return plain_answer(400, "The body is not a JSON object.")
     app, repository = (holder, None) if isinstance(holder, GitHubApp) else (None, holder.repository)
     stored = delivery_store(key=f"hook/{pk or 'app'}/{guid}", name=name, body=body, repository=repository, app=app)
@@ -67,7 +65,7 @@ def webhook_settings(request: HttpRequest, pk: int) -> HttpResponse:
         "repository": repository,
         "address": settings.SITE_URL + reverse("tasks:webhook", args=[pk]),
         "local": re.match(r"https?://(127\.|localhost|\[::1\])", settings.SITE_URL),
-        "secret": decrypt(project.webhook_secret_encrypted),
+        "secret": secret_read(project.webhook_secret_encrypted),
         "deliveries": repository.deliveries.defer("body").order_by("-id")[:50],
     }
     return render(request, "tasks/webhook.html", context)

@@ -4,9 +4,9 @@ from django.core.management import CommandParser
 
 from approvals.decisions import OPERATOR
 from gardener.management.base import GardenerCommand
-from gardener.tasks.describing import powers_described, trigger_described
+from gardener.tasks.describing import cautions_for, powers_described, trigger_described
 from gardener.tasks.formats.document import Problem
-from gardener.tasks.models import Task
+from gardener.tasks.models import Project, Task
 from gardener.tasks.services import task_disable, task_enable, task_named
 from memory.errors import GardenerError
 from memory.models import Repository
@@ -38,6 +38,8 @@ class Command(GardenerCommand):
             repository_sync(repository)
         for task in tasks.filter(key=enable or disable) if enable or disable else tasks:
             self.show(task)
+        for problem in Project.of(repository).problems:
+            self.say(str(Problem(**problem)))
         if not tasks.exists():
             self.say(
                 f"{repository} has no .gardener/tasks/*/TASK.md or loops/*/loop.yaml on {repository.default_branch}."
@@ -50,5 +52,7 @@ class Command(GardenerCommand):
                 self.say(f"  on   {trigger.event}: {trigger_described(trigger)}")
             for power in powers_described(task):
                 self.say(f"  {'NEW' if power.new else 'may'}  {power.name}: {power.meaning}")
+            for caution in cautions_for(task):
+                self.say(f"  note {caution}")
         for problem in task.problems:
             self.say(f"  {Problem(**problem)}")
