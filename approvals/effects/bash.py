@@ -9,7 +9,7 @@ from approvals.effects.base import Basis, Effect, Number, Outputs, Part
 from approvals.sandbox.check import ANY_ERROR, Author, Check, Expectation
 from approvals.sandbox.environment import Environment
 from approvals.sandbox.job import MB
-from approvals.sandbox.plan import BISECT_STEPS, EXTRA_SECONDS, Plan
+from approvals.sandbox.plan import Plan
 from memory.wording import counted
 
 if TYPE_CHECKING:
@@ -80,10 +80,14 @@ class Bash(Effect):
     def language(self) -> str:
         return self.check.language if self.check else "shell"
 
+    @property
+    def _package(self) -> str:
+        """The one that a set-up adds for a missing import."""
+        return self.environment.extras[-1] if self.environment and self.environment.extras else ""
+
     def summary(self) -> str:
         if self.purpose == "setup":
-            extras = self.environment.extras if self.environment else ()
-            return f"Install {extras[-1]} (network on)" if extras else "Set up the environment (network on)"
+            return f"Install {self._package} (network on)" if self._package else "Set up the environment (network on)"
         if self.rechecks:
             return f"Run {counted(len(self.rechecks), 'open bug')} again on {self.revision[:7]}"
         if self.check:
@@ -106,52 +110,47 @@ class Bash(Effect):
         return bash_apply(self, sending)
 
     def parts(self, basis: Basis) -> list[Part]:
-        parts = [Part("Network on.", NETWORK_ON, "warning")] if self.network else []
-        for one in self.rechecks or ():
-            title = f"#{one.number}: {AUTHORS[one.check.author]}"
-            parts.append(Part(title, one.check.script, "script", LEXERS[one.check.language]))
-        if not self.rechecks:
-            title = "Set-up command" if self.purpose == "setup" else AUTHORS[self.author]
-            parts.append(Part(title, self.script, "script", LEXERS[self.language]))
+        parts = [Part("Network on.", NETWORK_ON, "warning")] * self.network + self._scripts()
         if check := self.check:
             reported = "Any exception" if check.symptom == ANY_ERROR else str(check.symptom)
-            title = "Reported, from the last statement" if check.last_only else "Reported"
-            parts.append(Part(title, reported or "Something other than the expected output"))
+            parts.append(Part("Reported", reported or "Something other than the expected output"))
             parts.append(Part("Expected", check.expectation))
+            parts += [Part("Compares", "Only what the last statement prints")] * check.last_only
         if self.patch:
             parts.append(Part("On top of these changes", self.patch, "diff"))
-        parts.append(Part("Runs", " ".join(self._where())))
-        return parts + self._environments()
-
-    def _where(self) -> list[str]:
         image = f" in the image {self.image}" if self.image else ""
         network = "network on" if self.network else "no network"
-        said = [f"On a throwaway copy of {self.revision[:10]}{image}, {network}, for at most {self.seconds} s."]
-        if self.purpose == "setup":
-            said.append("What it installs is kept read-only for later checks.")
-        if plan := self.plan:
-            said += [f"Then {plan.repeats} more times, to tell flaky from steady."] * bool(plan.repeats)
-            said += [f"On the reported version, {plan.reported.tag}."] if plan.reported else []
-            said += [f"If it fails, on {', '.join(one.tag for one in plan.older)}, until one passes."] * bool(
-                plan.older
-            )
-            if plan.suspects and not plan.reported:
-                said.append("If it passes, on the same releases, until one fails.")
-            if plan.reported or plan.older:
-                said.append(f"Where two differ, on up to {BISECT_STEPS} commits between them, to bisect.")
-            said.append(f"None of these starts after {EXTRA_SECONDS // 60} minutes.")
-        return said
+        parts.append(Part("Runs", f"On a copy of {self.revision[:7]}{image}, {network}, {self.seconds} s at most"))
+        if self.plan:
+            parts.append(Part("Then", self.plan.describe()))
+        return parts + (self._what_is_kept() if self.purpose == "setup" else self._setups_needed())
 
-    def _environments(self) -> list[Part]:
+    def _scripts(self) -> list[Part]:
+        if self.rechecks:
+            return [
+                Part(
+                    f"#{one.number}: {AUTHORS[one.check.author]}",
+                    one.check.script,
+                    "script",
+                    LEXERS[one.check.language],
+                )
+                for one in self.rechecks
+            ]
+        title = "Set-up command" if self.purpose == "setup" else AUTHORS[self.author]
+        return [Part(title, self.script, "script", LEXERS[self.language])]
+
+    def _what_is_kept(self) -> list[Part]:
+        parts = [Part("Keeps", "What it installs, read-only, for later checks")]
+        if self._package:
+            doubt = f"The name {self._package} comes from an import. Check that it is the package you expect."
+            parts.append(Part("Package", doubt, "warning"))
+        return parts
+
+    def _setups_needed(self) -> list[Part]:
         parts = []
         for one in filter(None, dict.fromkeys([self.environment, *(each.environment for each in self.rechecks or ())])):
-            if self.purpose != "setup":
-                title = "Needs this set-up, approved on its own card. A worker with no copy repeats it, network on"
-                parts.append(Part(title, one.script, "script", "bash"))
-                parts += [Part("Builds each revision first, with no network", one.build, "script", "bash")] * bool(
-                    one.build
-                )
-            elif one.extras:
-                doubt = f"The name {one.extras[-1]} comes from an import. Check that it is the package you expect."
-                parts.append(Part("Package", doubt, "warning"))
+            title = "Needs this set-up, approved on its own card. A worker with no copy repeats it, network on"
+            parts.append(Part(title, one.script, "script", "bash"))
+            if one.build:
+                parts.append(Part("Builds each revision first, with no network", one.build, "script", "bash"))
         return parts

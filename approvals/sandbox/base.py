@@ -39,6 +39,8 @@ VARIABLES = {
 
 class Sandbox(ABC):
     name: str
+    # Succeeds only in a sandbox that is fit for use.
+    probe = "true"
 
     @abstractmethod
     def identity(self) -> str:

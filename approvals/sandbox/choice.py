@@ -61,8 +61,8 @@ def _probe(sandbox: Sandbox) -> str:
     with tempfile.NamedTemporaryFile() as empty_archive:
         empty_archive.truncate(10240)
         # The first start of a container downloads its image.
-        finished = sandbox.run(Job(Path(empty_archive.name), "true", limits=Limits(seconds=600)))
-    return "" if finished.ok else finished.problem.removeprefix("the sandbox failed: ") or finished.output
+        finished = sandbox.run(Job(Path(empty_archive.name), sandbox.probe, limits=Limits(seconds=600)))
+    return "" if finished.ok else finished.problem.removeprefix("the sandbox failed: ") or finished.output.strip()
 
 
 def _install(names: list[str]) -> str:
@@ -74,7 +74,10 @@ def _install(names: list[str]) -> str:
 
 def _fix(sandbox: Sandbox) -> str:
     if isinstance(sandbox, Container):
-        return f"Make `{' '.join(sandbox.engine)} run --rm {sandbox.image} true` work for this user."
+        return (
+            f"Make `{' '.join(sandbox.engine)} run --rm --memory=1g {sandbox.image} true` work for this user, with no "
+            "warning. Without root, that takes cgroup v2 and a systemd session (`sudo loginctl enable-linger USER`)."
+        )
     with suppress(OSError):
         if APPARMOR.read_text().strip() == "1":
             return (

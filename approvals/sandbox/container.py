@@ -9,13 +9,18 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import IO
 
 from approvals.sandbox.base import NOBODY, PROCESS_SLACK, Sandbox
-from approvals.sandbox.job import Job
+from approvals.sandbox.job import Job, Limits
 from approvals.sandbox.network import SLIRP_DNS, holder_wait, routes_apply, routes_script
 
 RESOLVERS = r"$(sed -n 's/^nameserver \([0-9.]*\)$/\1/p' /etc/resolv.conf)"
+PROXIES = [spell(f"{kind}_proxy") for kind in ("http", "https", "ftp", "all") for spell in (str.lower, str.upper)]
 
 
 class Container(Sandbox):
+    # Where a user has no control groups of their own, the engine ignores the caps on memory and processes.
+    probe = f"""cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes 2>/dev/null | grep -qx {Limits.memory} ||
+        {{ echo it cannot cap memory; exit 1; }}"""
+
     def __init__(self, *, engine: str, image: str, network_image: str) -> None:
         """`engine` is `podman` or `docker`, with any global options. `network_image` must hold `ip`."""
         self.engine, self.image, self.network_image = shlex.split(engine), image, network_image
@@ -53,14 +58,11 @@ class Container(Sandbox):
         with Popen(["sh", "-c", f"cat; {remove}"], stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, process_group=0):
             yield [
                 *(*self.engine, "run", "--rm", "--interactive", f"--name={name}", "--entrypoint=sh", "--read-only"),
-                *(
-                    "--cap-drop=ALL",
-                    "--security-opt=no-new-privileges",
-                    "--log-driver=none",
-                    f"--pids-limit={processes}",
-                ),
+                *("--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none"),
                 *("--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096", "--ulimit=core=0:0"),
-                # Podman would add unsized scratch folders and pass on the host's proxy, password included.
+                f"--pids-limit={processes}",
+                # Both engines would pass on the host's proxy, password included. Podman would add unsized folders.
+                *(f"--env={name}=" for name in PROXIES),
                 *(["--read-only-tmpfs=false", "--http-proxy=false", "--image-volume=ignore"] if podman else []),
             ]
 

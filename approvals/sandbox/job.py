@@ -17,7 +17,7 @@ class Limits:
     processes: int = 256
     disk: int = 256 * MB
     output: int = MB // 4
-    result: int = 2 * MB
+    result: int = 8 * MB
 
     def describe(self, cap: Cap) -> str:
         return {

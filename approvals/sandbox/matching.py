@@ -12,6 +12,8 @@ ALIASES = {"IOError": "OSError", "EnvironmentError": "OSError", "WindowsError": 
 SURROUNDINGS = re.compile(r"(OS|Import|FileNotFound|Permission|URL|HTTP|EOF|Connect\w*|Timeout)Error|gaierror")
 # These differ from one machine to the next.
 VARIABLE = re.compile(r"0x[0-9a-fA-F]+|(?<![\w/\\])(?:[A-Za-z]:)?(?:[/\\]+[\w.@-]+){2,}")
+COLOUR = re.compile(r"\x1b\[[\d;:]{0,40}m")
+LABEL = re.compile(r"(?:[A-Za-z][\w .()-]*(?::|=|->) ?'?)?")
 SYSTEMS = {
     "Windows": r"windows|win(32|64|10|11)|msys|cygwin|mingw",
     "macOS": r"mac ?os|os ?x\b|darwin|\bmac(book)?\b|apple silicon",
@@ -24,9 +26,10 @@ def lines_exact(text: str) -> list[str]:
     return text.strip("\n").splitlines()
 
 
+@lru_cache(maxsize=16)
 def lines_loose(text: str) -> list[str]:
-    """Without what people change as they paste: blank lines, spacing and the style of quotes."""
-    tidied = (" ".join(line.replace('"', "'").split()) for line in text.splitlines())
+    """Without what people change as they paste: colours, blank lines, spacing and the style of quotes."""
+    tidied = (" ".join(line.replace('"', "'").split()) for line in COLOUR.sub("", text).splitlines())
     return [re.sub(r"^'(.*)'$|(?<=[\[{(,:]) | (?=[\]})])", r"\1", line) for line in tidied if line]
 
 
@@ -38,14 +41,19 @@ def lines_telling(wrong: str, right: str) -> Lines:
 def shows(output: str, wanted: str, lines: Lines = lines_loose) -> bool:
     """Whole lines only, since `[]` is part of `[[]]`. The first may follow a label, as in `result: 3`."""
     have, want = lines(output), lines(wanted)
-    if not want:
+    if not 0 < len(want) <= len(have):
         return False
-    labelled = re.compile(rf"(?:[A-Za-z][\w .()-]* ?(?::|=|->) ?'?)?{re.escape(want[0])}'?")
-    return any(
-        have[at + 1 : at + len(want)] == want[1:] and labelled.fullmatch(line)
-        for at, line in enumerate(have)
-        if want[0] in line
-    )
+    text, rest, end = "\n".join([*have, ""]), "\n".join([*want[1:], ""]), 0
+    for line in have:
+        end += len(line) + 1
+        if _labelled(line, want[0]) and text.startswith(rest, end):
+            return True
+    return False
+
+
+def _labelled(line: str, wanted: str) -> bool:
+    endings = (ending for ending in (wanted, f"{wanted}'") if line.endswith(ending))
+    return any(LABEL.fullmatch(line.removesuffix(ending)) for ending in endings)
 
 
 def plainly_differs(output: str, wanted: str) -> bool:

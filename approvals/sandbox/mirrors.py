@@ -5,14 +5,13 @@ import os
 import re
 import socket
 import ssl
-import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from approvals.sandbox.toolchains import toolchains_find
+from approvals.sandbox.toolchains import program_says, toolchains_find
 
 CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----\n?")
 CA_VARIABLES = ("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO")
@@ -33,13 +32,6 @@ class Mirrors:
         return found
 
 
-def _said(*command: str) -> str:
-    try:
-        return subprocess.run(command, capture_output=True, text=True, timeout=60, cwd="/").stdout
-    except (OSError, subprocess.SubprocessError):
-        return ""
-
-
 def urls_public(text: str) -> list[str]:
     """The web addresses in a setting, without user, password or query."""
     parts = map(urlsplit, re.findall(r"https?://[^\s,|]+", text))
@@ -49,24 +41,29 @@ def urls_public(text: str) -> list[str]:
 @cache
 def mirrors_read() -> Mirrors:
     pip = (str(toolchains_find().python), "-m", "pip")
-    settings = {
-        f"PIP_{name.upper().replace('-', '_')}": str(ast.literal_eval(value))
-        for name, value in re.findall(r"(?m)^(?:global|install)\.([\w-]+)=(.+)$", _said(*pip, "config", "list"))
-    }
-    settings |= {"NPM_CONFIG_REGISTRY": _said("npm", "config", "get", "registry"), **os.environ}
+    configured = re.findall(r"(?m)^(?:global|install)\.([\w-]+)=(.+)$", program_says(*pip, "config", "list"))
+    settings = {f"PIP_{name.upper().replace('-', '_')}": str(ast.literal_eval(value)) for name, value in configured}
+    settings |= {"NPM_CONFIG_REGISTRY": program_says("npm", "config", "get", "registry"), **os.environ}
     variables = {name: " ".join(urls) for name in URL_VARIABLES if (urls := urls_public(settings.get(name, "")))}
-    # Where a network answers for the public index from a private address, that address is a mirror too.
-    default = re.search(r"--index-url .*?\(default:? (http\S+?)\)", " ".join(_said(*pip, "wheel", "--help").split()))
-    urls = urls_public(
-        " ".join([*variables.values(), default[1] if default else "", os.getenv("GARDENER_MIRRORS", "")])
-    )
-
-    bundles = {ssl.get_default_verify_paths().cafile, *map(settings.get, CA_VARIABLES)}
-    texts = [Path(path).read_text(errors="replace") for path in bundles if path and Path(path).is_file()]
-    # A bundle may hold a private key beside its certificates.
-    certificates = "\n".join(dict.fromkeys(CERTIFICATE.findall("\n".join(texts))))
-    if certificates:
+    urls = urls_public(" ".join([*variables.values(), _default_index(pip), settings.get("GARDENER_MIRRORS", "")]))
+    if "GOPROXY" in variables:
+        variables["GOPROXY"] = variables["GOPROXY"].replace(" ", ",")
+    if certificates := _certificates(settings):
         variables |= dict.fromkeys((*CA_VARIABLES, "CARGO_HTTP_CAINFO"), "/gardener/ca.pem")
     if trusted := settings.get("PIP_TRUSTED_HOST"):
         variables["PIP_TRUSTED_HOST"] = trusted
     return Mirrors(variables, certificates, frozenset(filter(None, (urlsplit(url).hostname for url in urls))))
+
+
+def _default_index(pip: tuple[str, ...]) -> str:
+    """Where a network answers for the public index from a private address, that address is a mirror too."""
+    usage = " ".join(program_says(*pip, "wheel", "--help").split())
+    found = re.search(r"--index-url .*?\(default:? (http\S+?)\)", usage)
+    return found[1] if found else ""
+
+
+def _certificates(settings: dict[str, str]) -> str:
+    """Nothing else of the bundles, which may hold a private key."""
+    bundles = {ssl.get_default_verify_paths().cafile, *map(settings.get, CA_VARIABLES)}
+    texts = [Path(path).read_text(errors="replace") for path in bundles if path and Path(path).is_file()]
+    return "\n".join(dict.fromkeys(CERTIFICATE.findall("\n".join(texts))))

@@ -28,9 +28,8 @@ def _search_path() -> str:
 
 
 def network_require() -> None:
-    if missing := sorted(
-        {package for name, package in PROGRAMS.items() if not shutil.which(name, path=_search_path())}
-    ):
+    missing = sorted({package for name, package in PROGRAMS.items() if not shutil.which(name, path=_search_path())})
+    if missing:
         raise SetupError(f"A sandbox with network on needs more programs. Run: sudo apt install {' '.join(missing)}")
 
 
@@ -43,8 +42,9 @@ def routes_script(*, resolvers: str) -> str:
         ip for ip in mirrors_read().addresses() if not (ip_address(ip).is_loopback or ip_address(ip).is_link_local)
     }
     # Blocks are added last, so a mirror on one of the host's own addresses does not open the host.
+    # BusyBox's `ip route show default` would list every route.
     return f"""set -e
-gateway=$(ip route show default | cut -d' ' -f2-5)
+gateway=$(ip route | grep '^default' | cut -d' ' -f2-5)
 attached=$(ip route | grep 'scope link' | cut -d' ' -f1)
 for address in {resolvers} {" ".join(sorted(mirrors))}; do ip route replace $address $gateway; done
 for range in $attached {" ".join([*BLOCKED, *sorted(nearby), *(one.address for one in own)])}; do

@@ -31,10 +31,11 @@ class Streams:
         self.cap: Cap | None = None
 
     def on_output(self, data: bytes) -> None:
+        """Empty at the pipe's end."""
         room = self.limits.output - self.printed
         self.printed += len(data)
         # PostgreSQL cannot store a NUL.
-        if text := self.decoder.decode(data[:room]).replace("\0", "\ufffd"):
+        if text := self.decoder.decode(data[:room], final=not data).replace("\0", "\ufffd"):
             self.texts.append(text)
             self.watcher.write(text)
         if len(data) > room:
@@ -89,9 +90,8 @@ def _pump(process: Popen[bytes], streams: Streams, watchdog: Callable[[], Cap | 
             for key, _ in pipes.select(TICK_SECONDS if pipes.get_map() else 0.002):
                 if streams.cap:
                     break
-                if data := os.read(key.fd, 1 << 16):
-                    key.data(data)
-                else:
+                key.data(data := os.read(key.fd, 1 << 16))
+                if not data:
                     pipes.unregister(key.fileobj)
             if (now := time.monotonic()) - looked >= TICK_SECONDS:
                 looked = now

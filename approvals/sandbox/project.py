@@ -1,6 +1,7 @@
 """How to install and build a repository, as far as its files say."""
 
 import json
+import posixpath
 import re
 import shlex
 from functools import cached_property, partial
@@ -17,6 +18,8 @@ DEPENDENCY_FILES = re.compile(
 )
 # The build runs again for each revision, with no network, on the tools that the set-up installed.
 PYTHON_BUILD = "pip install -q --no-deps --no-index --no-build-isolation --ignore-installed --prefix .gardener -e ."
+NPM_TOOL = "npm install --global --prefix /env"
+NODE_BUILDS = ("build", "compile", "prepare", "prepack")
 COMPILED = re.compile(r"ext[_-]modules|cffi_modules|maturin|mesonpy|scikit.build|setuptools.rust")
 VERSION_FILE = re.compile(r"""(?:version[_-]file|write_to)['"]? *[=:] *['"]([^'"\n]{1,200}\.py)""")
 REQUIREMENT = re.compile(r"""\w[\w.\[\]<>=!~,;'" *-]*""")
@@ -40,21 +43,22 @@ class Project:
     def setup_suggest(self) -> str:
         lines = self._python_setup()
         if PACKAGE in self.files and (not lines or self.manifests.strings(PACKAGE, "dependencies")):
-            lines.append("npm ci" if "package-lock.json" in self.files else "npm install")
+            lines += self._node_setup()
         if "go.mod" in self.files:
-            lines.append("go mod download")
+            # Without the compiled packages that this leaves, every run would compile the standard library again.
+            lines += ["go mod download", "go build fmt ./... || true"]
         if "Cargo.toml" in self.files:
             lines.append("cargo vendor /env/cargo >/env/cargo.toml")
         return "\n".join(lines)
 
     def build_suggest(self) -> str:
-        steps = {PYTHON_BUILD: self._python_builds, "npm run build": self._node_builds}
+        steps = {PYTHON_BUILD: self._python_builds, f"npm run {self._node_build}": self._node_build}
         return "\n".join(step for step, needed in steps.items() if needed)
 
     def needs_setup(self, language: str, script: str) -> bool:
         """Whether a check surely cannot run on the files alone. In doubt it is tried, and a missing import tells."""
         python = self.manifests.python_requires_packages or self._compiled or self._imports_its_version_file
-        node = bool(self.manifests.strings(PACKAGE, "dependencies")) or self._node_builds
+        node = any([self._node_build, *(self.manifests.value(PACKAGE, key) for key in ("dependencies", "workspaces"))])
         if language == "shell":
             return python or node or bool({*self.manifests.python_commands, "cargo", "go"} & _words(script))
         return node if language == "node" else python
@@ -86,6 +90,17 @@ class Project:
             lines.append(shlex.join(["pip", "install", "--upgrade", *dict.fromkeys(tools)]))
         return [*lines, "pip install -e ."] if self._installable else lines
 
+    def _node_setup(self) -> list[str]:
+        """A project's scripts call its own package manager, so that goes into the environment."""
+        if "package-lock.json" in self.files:
+            return ["npm ci"]
+        if "pnpm-lock.yaml" in self.files:
+            pinned = re.match(r"pnpm@[\d.]+", self.manifests.string(PACKAGE, "packageManager"))
+            return [f"{NPM_TOOL} {pinned[0] if pinned else 'pnpm@10'}", "pnpm install --no-frozen-lockfile"]
+        if "yarn.lock" in self.files:
+            return [f"{NPM_TOOL} yarn@1", "npm install --legacy-peer-deps"]
+        return ["npm install"]
+
     @cached_property
     def _python_source(self) -> str:
         return f"{self.manifests.text(PYPROJECT)}\n{self.manifests.setuptools}"
@@ -116,12 +131,14 @@ class Project:
         imports = rf"(?m)^from [\w.]*\.{re.escape(path.stem)} import"
         return bool(self._version_file and re.search(imports, self.manifests.text(str(path.parent / "__init__.py"))))
 
-    @property
-    def _node_builds(self) -> bool:
-        entry = self.manifests.value(PACKAGE, "main") or self.manifests.value(PACKAGE, "exports")
-        named = re.findall(r'"(?:\./)?([^"*]+\.[cm]?js)"', json.dumps(entry))
-        builds = self.manifests.string(PACKAGE, "scripts", "build")
-        return bool(builds) and any(path not in self.files for path in named)
+    @cached_property
+    def _node_build(self) -> str:
+        """The package's script that makes its entry files, if the repository does not hold them."""
+        exported = re.findall(r'"([^"*]+\.[cm]?js)"', json.dumps(self.manifests.value(PACKAGE, "exports")))
+        entries = map(posixpath.normpath, filter(None, [self.manifests.string(PACKAGE, "main"), *exported]))
+        held = (any(entry + end in self.files for end in ("", ".js", "/index.js")) for entry in entries if entry != ".")
+        scripts = self.manifests.strings(PACKAGE, "scripts")
+        return "" if all(held) else next((name for name in NODE_BUILDS if name in scripts), "")
 
 
 def _words(script: str) -> set[str]:

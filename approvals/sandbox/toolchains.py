@@ -1,6 +1,5 @@
 """Finding the host's interpreters, so that one under the home folder can be mounted without the rest of it."""
 
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -30,13 +29,17 @@ class Toolchains:
     path: str
 
 
+def program_says(*command: str) -> str:
+    """What one of the host's programs prints; nothing if it is missing or hangs."""
+    try:
+        return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60, cwd="/").stdout
+    except (OSError, subprocess.SubprocessError):
+        return ""
+
+
 def _ask(tool: str) -> Path | None:
-    if program := shutil.which(tool):
-        with suppress(OSError, subprocess.SubprocessError):
-            said = subprocess.run([program, *WHERE[tool]], capture_output=True, text=True, timeout=20, cwd="/").stdout
-            if (path := Path(said.strip())).is_absolute():
-                return path.resolve()
-    return None
+    path = Path(program_says(tool, *WHERE[tool]).strip())
+    return path.resolve() if path.is_absolute() else None
 
 
 @cache

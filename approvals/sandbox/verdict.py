@@ -50,7 +50,11 @@ def verdict_derive(check: Check, finished: Finished, trace: Trace | None, *, use
 def _by_trace(check: Check, finished: Finished, trace: Trace) -> Finding:
     last = trace.uncaught
     if last and last.missing:
-        return _unsure(f"The module {last.missing[:100]} is not installed.", str(last), last.missing)
+        file = last.missing.removeprefix("/work/")
+        lacking = f"The module {file[:100]} is not installed."
+        if file != last.missing or file.startswith("."):
+            lacking = f"The file {file[:100]} is missing. A build may have to make it."
+        return _unsure(lacking, str(last), last.missing)
     if last and last.type.endswith(("SyntaxError", "IndentationError", "TabError")) and not trace.ran:
         return _unsure("The example has a syntax error.", str(last))
     if not trace.calls:

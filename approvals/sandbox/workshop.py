@@ -25,12 +25,15 @@ from memory.tracker.checkout import Checkout
 
 SETUP_LIMITS = Limits(seconds=900, memory=4096 * MB, processes=512, disk=2048 * MB, output=MB, result=2048 * MB)
 PATCH_LIMIT = 4 * MB
+# A sandbox holds its copy in memory.
+TREE_LIMIT = 1024 * MB
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 RUNNERS = {
     "python": ("check.py", "python3 /gardener/tracer.py"),
     "node": ("check.js", "node --expose-internals /gardener/tracer.cjs"),
     "shell": ("check.sh", '"$(command -v bash || echo sh)" /gardener/check.sh'),
 }
+LINK_PACKAGE = "if [ -f package.json ] && command -v node >/dev/null; then node /gardener/link.cjs; fi"
 STRICT_SHELL = '"$(command -v bash || echo sh)" -e /gardener/check.sh'
 
 
@@ -59,9 +62,12 @@ class Workshop:
 
     def tree(self, revision: str) -> Path:
         def archive(path: Path) -> None:
+            listed = self.checkout.text("ls-tree", "-r", "--long", self.checkout.ensure(revision))
+            if sum(map(int, re.findall(r"(?m)^\d+ blob \w+ +(\d+)", listed))) > TREE_LIMIT:
+                raise GardenerError(f"The repository's files exceed {TREE_LIMIT // MB} MB, too much for a sandbox.")
             # The repository's attributes would leave out files marked export-ignore, often its tests.
             plain = ("-c", f"attr.tree={EMPTY_TREE}", "-c", "tar.umask=022", "archive", "--worktree-attributes")
-            self.checkout.git(*plain, f"--output={path}", self.checkout.ensure(revision))
+            self.checkout.git(*plain, f"--output={path}", revision)
 
         if not re.fullmatch(r"[0-9a-f]{40,64}", revision):
             raise GardenerError(f"{revision!r} is not a full commit id.")
@@ -75,7 +81,7 @@ class Workshop:
         """Gives the job a throwaway .git over the host's objects. The host never reads that .git."""
         objects = self.checkout.path / "objects"
         self.checkout.ensure(revision)
-        if os.geteuid() == 0:
+        if os.geteuid() == 0 or self.sandbox.name != "bubblewrap":
             _open_to_others(objects)
         tags = self.checkout.text("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
         variables = {"GARDENER_REVISION": revision}
@@ -126,7 +132,8 @@ class Workshop:
         name, command = RUNNERS[check.language]
         environment = self.installed(watcher)
         job = Job(self.built(revision, watcher), command, files={name: check.script}, environment=environment)
-        job = replace(job, collect="cat /tmp/.gardener-trace || true", limits=self.limits)
+        prepare = LINK_PACKAGE if check.language == "shell" else ""
+        job = replace(job, prepare=prepare, collect="cat /tmp/.gardener-trace || true", limits=self.limits)
         finished = self.sandbox.run(job, watcher, result := io.BytesIO())
         trace = None
         if check.language != "shell" and not finished.problem:
@@ -154,7 +161,7 @@ class Workshop:
 
 
 def _open_to_others(objects: Path) -> None:
-    """Under root the sandbox runs as another user. The data folder above still keeps the host's users out."""
+    """Under root or in a container, a script is another user. The data folder still keeps the host's users out."""
     for path in [objects, *objects.rglob("*")]:
         with suppress(FileNotFoundError):
             if not (mode := path.stat().st_mode) & stat.S_IROTH:

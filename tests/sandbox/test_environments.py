@@ -117,7 +117,7 @@ def test_a_set_up_never_runs_on_a_strangers_commit(history, bubblewrap):
         ({"setup.py": "write_to='a/v.py'", "a/__init__.py": "try:\n from .v import v"}, BUILT, False),
         ({"requirements.txt": "six"}, "pip install -r requirements.txt", False),
         ({"package.json": "{}", "package-lock.json": "{}"}, "npm ci", False),
-        ({"go.mod": "module a"}, "go mod download", False),
+        ({"go.mod": "module a"}, "go mod download\ngo build fmt ./... || true", False),
         ({"Cargo.toml": ""}, "cargo vendor /env/cargo >/env/cargo.toml", False),
     ],
 )

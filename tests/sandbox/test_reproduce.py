@@ -72,7 +72,7 @@ def test_one_approval_gives_a_sealed_proof_with_its_first_bad_commit(start, appr
     [card] = pending()
     assert (card.kind, card.payload["script"], run.found, Proof.objects.count()) == ("bash", SCRIPT, [], 0)
     assert all(
-        words in face(card) for words in ("The reporter's script", "no network", "4 more times", "v1.0", "bisect")
+        words in face(card) for words in ("The reporter's script", "no network", "4 repeats", "v1.0", "bisect")
     )
     approve(card)
     [found] = run.found

@@ -7,11 +7,8 @@ cd /work
 tar -xf - --no-same-owner --no-overwrite-dir
 exec </dev/null
 
-PYTHONPATH=/work/src:/work
-for site in /work/lib /work/python /work/.gardener/lib/*/site-packages; do
-    if [ -d "$site" ]; then PYTHONPATH=$PYTHONPATH:$site; fi
-done
-export PYTHONPATH PATH="/work/.gardener/bin:/env/bin:/work/node_modules/.bin:$PATH"
+. /gardener/pythonpath.sh
+export PATH="/work/.gardener/bin:/env/bin:/work/node_modules/.bin:$PATH"
 
 if [ -d /env/node_modules ] && [ ! -e node_modules ]; then
     mkdir node_modules
@@ -21,6 +18,11 @@ fi
 if [ -f /env/cargo.toml ]; then
     mkdir -p "$CARGO_HOME"
     cp /env/cargo.toml "$CARGO_HOME/config.toml"
+fi
+
+if [ -d /env/go-build ]; then
+    mkdir "$HOME/.cache"
+    cp -rs --no-preserve=mode /env/go-build "$HOME/.cache/"
 fi
 
 if [ -d /objects ] && command -v git >/dev/null; then

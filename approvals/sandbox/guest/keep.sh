@@ -10,4 +10,9 @@ if [ -d node_modules ]; then
     done
     mv node_modules /env/
 fi
+if [ -d "$HOME/.cache/go-build" ]; then
+    # Go must be able to write this one.
+    rm -f "$HOME/.cache/go-build/trim.txt"
+    mv "$HOME/.cache/go-build" /env/
+fi
 tar -cf - --hard-dereference -C /env .

@@ -1,9 +1,11 @@
 """From a proof back to its check, and to a script that a maintainer can run."""
 
+import re
 import shlex
 
 from approvals.effects.bash import Bash
 from approvals.models import CardState
+from approvals.sandbox.base import GUEST
 from approvals.sandbox.check import Check
 from approvals.sandbox.environment import Environment
 from approvals.sandbox.mirrors import urls_public
@@ -17,7 +19,9 @@ for node in tree.body:
     if isinstance(node, ast.Expr) and not isinstance(node.value, ast.Constant):
         node.value = ast.Call(ast.Name("__echo__", ast.Load()), [node.value], [])
 __echo__ = sys.displayhook
-exec(compile(ast.fix_missing_locations(tree), "gardener-check", "exec"))"""
+code = compile(ast.fix_missing_locations(tree), "gardener-check", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+if awaiting := eval(code):
+    __import__("asyncio").run(awaiting)"""
 
 
 def proof_check(proof: Proof) -> tuple[Check, Environment | None] | None:
@@ -52,7 +56,7 @@ Usage: sh {proof.seal}.sh [another revision]"""
         'set -e\ncd "$(mktemp -d)"',
         f"git clone --quiet -- {shlex.quote(source)} work",
         f'cd work\ngit checkout --quiet "${{1:-{proof.revision}}}"',
-        'export PYTHONPATH="$PWD/src:$PWD:$PWD/lib:$PWD/python"',
+        (GUEST / "pythonpath.sh").read_text().strip(),
         *_environment_lines(environment),
         f"printf '%s\\n' {shlex.quote(check.script)} >gardener-check",
         *_running_lines(check),
@@ -63,8 +67,11 @@ Usage: sh {proof.seal}.sh [another revision]"""
 def _environment_lines(environment: Environment | None) -> list[str]:
     if not environment:
         return []
-    venv = ["python3 -m venv ../env\n. ../env/bin/activate"] if environment.uses_python else []
-    return [*venv, f"bash -ec {shlex.quote(environment.script)}", *filter(None, [environment.build])]
+    make = "python3 -m venv ../env" if environment.uses_python else "mkdir ../env"
+    # Outside a sandbox there is no /env.
+    script = re.sub(r"(?<![\w./])/env\b", "../env", environment.script)
+    path = 'export PATH="$PWD/../env/bin:$PATH"'
+    return [make, path, f"bash -ec {shlex.quote(script)}", *filter(None, [environment.build])]
 
 
 def _running_lines(check: Check) -> list[str]:

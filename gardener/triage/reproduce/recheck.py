@@ -8,6 +8,7 @@ from approvals.cards import NotProposed, review_for
 from approvals.effects.bash import Bash, Recheck
 from approvals.models import CardState
 from approvals.sandbox.environment import Environment
+from approvals.sandbox.job import MB
 from gardener.runs.context import Context
 from gardener.runs.models import LIVE_STATES, Run
 from gardener.runs.services import run_start, run_stop
@@ -86,7 +87,8 @@ def _effect(ctx: Context) -> Bash:
         ctx.skip("No open bug has a check to run again.")
     return Bash(
         purpose="recheck",
-        script="\n\n".join(f"# Issue {one.number}\n{one.check.script}" for one in rechecks),
+        # For readers of the payload. What runs, and what the card shows, is each check whole.
+        script="\n\n".join(f"# Issue {one.number}\n{one.check.script}" for one in rechecks)[:MB],
         rechecks=tuple(rechecks),
         author="gardener",
         revision=revision,
