@@ -155,6 +155,14 @@ def card_offer_again(card: Card, filled: Effect, seen: Basis, basis: Basis) -> C
     return card_replace(card, new, reason="The subject changed on GitHub after this card was made.")
 
 
+def card_offer_interrupted(card: Card) -> Card:
+    """An approval runs a command once, so one that was cut short needs another."""
+    kept = ("repository", "review", "kind", "payload", "author", "by_person", "basis", "intent")
+    reason = "Its worker stopped while the command ran."
+    rationale = f"{reason} {card.rationale.removeprefix(reason).strip()}".strip()
+    return card_replace(card, Card(**{name: getattr(card, name) for name in kept}, rationale=rationale), reason=reason)
+
+
 def card_withdraw(card: Card, *, reason: str) -> bool:
     """Take a card back, killing its command if it runs. A write that may have been sent is past withdrawing."""
     with writing():

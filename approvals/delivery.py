@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
-from approvals.cards import card_move, card_offer_again, card_settle, review_update
+from approvals.cards import card_move, card_offer_again, card_offer_interrupted, card_settle, review_update
 from approvals.effects.base import Effect, Outputs, binding
 from approvals.models import CARD_FAILED, IN_DOUBT, OPEN_STATES, WRITE_IN_DOUBT, Attempt, Card, CardState
 from approvals.references import bases_supplied, effect_filled
@@ -57,7 +57,9 @@ def _in_doubt(sending: Sending, effect: Effect) -> bool:
     if earlier is None:
         return False
     if effect.command:
-        raise GardenerError("Its worker stopped while the command ran.")
+        with card.fenced():
+            card_offer_interrupted(card)
+        return True
     looked_at = timezone.now()
     if (outputs := effect.find(sending)) is not None:
         _applied(sending, effect, earlier, outputs)

@@ -99,7 +99,10 @@ class Project:
             return [f"{NPM_TOOL} {pinned[0] if pinned else 'pnpm@10'}", "pnpm install --no-frozen-lockfile"]
         if "yarn.lock" in self.files:
             return [f"{NPM_TOOL} yarn@1", "npm install --legacy-peer-deps"]
-        return ["npm install"]
+        # With no lock file, development tools stop resolving as they age. Only a build needs them.
+        without = " || { npm pkg delete devDependencies && npm install --ignore-scripts; }"
+        unneeded = self.manifests.value(PACKAGE, "devDependencies") and not self._node_build
+        return ["npm install" + without * bool(unneeded)]
 
     @cached_property
     def _python_source(self) -> str:

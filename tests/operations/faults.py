@@ -157,7 +157,8 @@ def audit(github, remote, approved):
         for write in github.writes
         for label in write.json.get("labels", [None])
     }
-    states = Counter(card.state for card in cards if card.pk in approved)
+    interrupted = {card.replaces_id for card in cards if card.kind == "bash"}
+    states = Counter("offered again" if c.pk in interrupted else c.state for c in cards if c.pk in approved)
     reasons = Counter(card.reason for card in cards if card.state in ("failed", "unconfirmed"))
     print(*(f"{count} x {reason}" for reason, count in reasons.items()), sep="\n")
     waiting = Run.objects.filter(state="waiting").exclude(cards__card__state="pending")

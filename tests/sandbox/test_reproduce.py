@@ -71,9 +71,7 @@ def test_one_approval_gives_a_sealed_proof_with_its_first_bad_commit(start, appr
     run = start()
     [card] = pending()
     assert (card.kind, card.payload["script"], run.found, Proof.objects.count()) == ("bash", SCRIPT, [], 0)
-    assert all(
-        words in face(card) for words in ("The reporter's script", "no network", "4 repeats", "v1.0", "bisect")
-    )
+    assert all(words in face(card) for words in ("The reporter's script", "no network", "4 repeats", "v1.0", "bisect"))
     approve(card)
     [found] = run.found
     proof = Proof.objects.get()
@@ -122,6 +120,18 @@ def test_stop_kills_the_script_and_seals_nothing(start, work):
     worker.join(30)
     card.refresh_from_db()
     assert (worker.is_alive(), card.state, Proof.objects.count()) == (False, "withdrawn", 0)
+
+
+def test_a_script_whose_worker_died_is_one_approval_from_running_again(start, approve):
+    run = start()
+    [card] = pending()
+    card.attempts.create(marker="left by a worker that died")
+    approve(card)
+    [again] = pending()
+    assert (card.state, again.payload, run.found) == ("withdrawn", card.payload, [])
+    assert "worker stopped" in again.rationale
+    approve(again)
+    assert run.found[0].verdict == "reproduced"
 
 
 def test_checks_share_one_set_up_until_its_dependency_files_change(

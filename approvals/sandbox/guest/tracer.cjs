@@ -131,11 +131,13 @@ process.on("exit", (status) => {
 });
 
 require("./link.cjs");
-Error.stackTraceLimit = 50;
+// The frames of the parser, and of this file, would only clutter what the maintainer reads.
+Error.stackTraceLimit = 0;
 outline = require("./outline.cjs")(fs.readFileSync("/gardener/check.js", "utf8"));
 report.statements = outline.statements;
 process.argv[1] = SCRIPT + (outline.isModule ? ".mjs" : ".cjs");
 fs.writeFileSync(process.argv[1], outline.marked);
 started = changed(process.argv[1]);
 if (outline.isModule) globalThis.require = Module.createRequire(process.argv[1]);
-Module.runMain();
+Error.stackTraceLimit = 50;
+process.nextTick(Module.runMain);
