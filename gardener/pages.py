@@ -16,11 +16,19 @@ from memory.errors import GardenerError
 
 
 def repository_choice(request: HttpRequest, pk: int | None) -> dict[str, Any]:
-    """Template context: `repository` (None if the visitor has none), and `repositories` to switch between."""
+    """Template context: `repository` (None if the visitor has none), and `repositories` to switch between.
+
+    Without `pk` it is the one that they last looked at, so that the choice lasts from one section to the next.
+    """
     repositories = list(repositories_for(request.user))
-    repository = next((each for each in repositories if pk in (None, each.pk)), None)
-    if repository is None and pk is not None:
+    last = request.session.get("repository")
+    repository = next((each for each in repositories if each.pk == (last if pk is None else pk)), None)
+    if pk is None:
+        repository = repository or next(iter(repositories), None)
+    elif repository is None:
         raise Http404
+    elif pk != last and len(repositories) > 1:
+        request.session["repository"] = pk
     return {"repository": repository, "repositories": repositories}
 
 

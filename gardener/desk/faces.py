@@ -10,12 +10,13 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from approvals.effects.base import Part
 from approvals.models import Attempt, Card, CardState
 from approvals.outbound import backlinks, mentioned
-from gardener.desk.queue import LABEL_KINDS, card_icon
+from gardener.desk.entries import card_icon
 from gardener.runs.models import Step
 from gardener.triage.services import REPLY
 
 OUTPUT_PIECES = 200
 OUTPUT_CHARACTERS = 20_000
+LABEL_KINDS = ("issue.label.add", "issue.label.remove")
 ANALYSTS = {"rules": "the rules analyst", "claude": "Claude"}
 
 
@@ -53,6 +54,10 @@ class Face:
     def undoable(self) -> bool:
         held = self.card.state in (CardState.APPROVED, CardState.DENIED) and self.card.due_at is not None
         return held and not self.started
+
+    @cached_property
+    def resendable(self) -> bool:
+        return self.card.state == CardState.UNCONFIRMED or self.card.retriable
 
     @property
     def revertible(self) -> bool:

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
-from django.db.models import CharField, Exists, F, Model, OuterRef, Q, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Exists, F, Model, OuterRef, QuerySet
 from django.db.models.lookups import In
-from django.urls import reverse
 from django.utils import timezone
 
 from approvals.models import Card, CardState, Review
+from gardener.desk.entries import Entry, review_unsaved
+from gardener.desk.search import LONGEST_SEARCH, cards_of_row, key_of_row, searched
 from gardener.runs.models import BUSY_STATES, Run, RunState
 from memory.db import storable
 from memory.models import DuplicateEdge, Issue, Repository, Ruling
@@ -26,63 +26,11 @@ PAGE = 30
 RUNS_LOOKED_AT = 30
 # Counting further would make the page slower as the queue grows, and tell nobody anything more.
 MOST_COUNTED = 999
-LABEL_KINDS = ("issue.label.add", "issue.label.remove")
 
 
 def within(rows: QuerySet[Row], repositories: Sequence[int]) -> QuerySet[Row]:
     """Adding zero keeps SQLite on the index that gives the order; it would otherwise sort a whole repository."""
     return rows.filter(In(F("repository_id") + 0, repositories))
-
-
-def review_url(review: Review) -> str:
-    if review.number:
-        return reverse("desk:issue", args=[review.repository_id, review.number])
-    return reverse("desk:review", args=[review.pk])
-
-
-def entry_id(review: Review) -> str:
-    return f"entry-{review.repository_id}-{review.number or f'r{review.pk}'}"
-
-
-def review_unsaved(issue: Issue) -> Review:
-    """What an issue's review would be. It is stored only once somebody acts on it."""
-    return Review(repository_id=issue.repository_id, key=str(issue.number), number=issue.number, title=issue.title)
-
-
-def card_icon(kind: str) -> str:
-    names = {"bash": "script", "label": "label", "comment": "reply", "issue": "issue"}
-    return next((icon for word, icon in names.items() if word in kind), "branch")
-
-
-@dataclass
-class Entry:
-    review: Review
-    repository: Repository
-    since: datetime | None
-    cards: list[Card] = field(default_factory=list)
-    verdict: str = ""
-
-    @property
-    def id(self) -> str:
-        return entry_id(self.review)
-
-    @property
-    def url(self) -> str:
-        return review_url(self.review)
-
-    @property
-    def icon(self) -> str:
-        if self.review.attention:
-            return "alert"
-        icons = {card_icon(card.kind) for card in self.cards}
-        return next((name for name in ("script", "branch", "reply", "label") if name in icons), "issue")
-
-    @cached_property
-    def summary(self) -> str:
-        labels = [card for card in self.cards if card.kind == "issue.label.add"]
-        words = [card.summary for card in self.cards if len(labels) < 2 or card not in labels]
-        words += [f"Add {len(labels)} labels"] * (len(labels) > 1)
-        return self.review.attention or " · ".join(words)
 
 
 @dataclass
@@ -105,7 +53,7 @@ class Queue:
         return any(self._asked(name) for name in ("repository", *NARROWING))
 
     def _asked(self, name: str) -> str:
-        return storable(self.asked.get(name)).strip()[:200]
+        return storable(self.asked.get(name)).strip()[:LONGEST_SEARCH]
 
     @cached_property
     def chosen(self) -> dict[int, Repository]:
@@ -124,21 +72,19 @@ class Queue:
         elif tab == "done":
             rows = reviews.filter(waiting_since=None).exclude(snoozed_until__gt=now).order_by("-changed_at")
         else:
-            key = Cast(OuterRef("number"), CharField())
-            snoozed = reviews.filter(repository=OuterRef("repository"), key=key, snoozed_until__gt=now)
+            snoozed = reviews.filter(repository=OuterRef("repository"), key=key_of_row(), snoozed_until__gt=now)
             # `answered=False` becomes NOT answered, for which SQLite uses no index.
             rows = Issue.objects.filter(~Exists(snoozed), state="open", answered__in=[False], is_pull=False, gone=False)
             rows = rows.only("repository", "number", "title", "created_at").order_by("-created_at")
         return self._narrowed(within(rows, list(self.chosen)))
 
     def _narrowed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        for word in self._asked("q").split()[:10]:
-            rows = rows.filter(Q(title__icontains=word) | Q(number=whole_number(word.removeprefix("#"))))
+        rows = searched(rows, self._asked("q"))
         if ruled := {name: value for name in ("verdict", "kind") if (value := self._asked(name))}:
             rulings = Ruling.objects.filter(repository=OuterRef("repository"), number=OuterRef("number"), current=True)
             rows = rows.filter(Exists(rulings.filter(**ruled)))
-        if (kind := self._asked("card")) and rows.model is Review:
-            cards = Card.objects.filter(review=OuterRef("pk"), kind=kind)
+        if kind := self._asked("card"):
+            cards = cards_of_row(rows).filter(kind=kind)
             rows = rows.filter(Exists(cards if self.tab == "done" else cards.filter(state=CardState.PENDING)))
         return rows
 
@@ -170,7 +116,7 @@ class Queue:
         return [run for run in self._latest_runs if run.state == RunState.FAILED and run.created_at > since]
 
     @cached_property
-    def _found(self) -> list[Review | Issue]:
+    def _found(self) -> list[Any]:
         start = (self.page - 1) * PAGE
         return list(self.rows(self.tab)[start : start + PAGE + 1])
 
@@ -180,36 +126,57 @@ class Queue:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        entries = [self._entry(row) for row in self._found[:PAGE]]
-        if self.tab == "waiting":
-            entries = self._clustered(entries)
-        cards = defaultdict(list)
-        pending = Card.objects.filter(review__in=[entry.review.pk for entry in entries], state=CardState.PENDING)
-        for card in pending.only("review", "kind", "payload", "references"):
-            cards[card.review_id].append(card)
-        numbers = [entry.review.number for entry in entries if entry.review.number]
-        rulings = Ruling.objects.filter(repository__in=self.chosen, number__in=numbers, current=True)
-        verdicts = {row[:2]: row[2] for row in rulings.values_list("repository", "number", "verdict")}
+        rows = self._found[:PAGE]
+        entries = self._issue_entries(rows) if self.tab == "unanswered" else self._review_entries(rows)
+        _cards_attach(entries)
+        verdicts = _by_subject(Ruling.objects.filter(current=True), entries, "verdict")
         for entry in entries:
-            entry.cards = cards[entry.review.pk]
-            for card in entry.cards:
-                card.review = entry.review
-            entry.verdict = verdicts.get((entry.repository.pk, entry.review.number or 0), "")
-        return entries
+            entry.verdict, entry.place = verdicts.get(entry.subject, ""), self._places[entry.repository.pk]
+        return _clustered(entries) if self.tab == "waiting" else entries
 
-    def _clustered(self, entries: list[Entry]) -> list[Entry]:
-        """The issues of one cluster come together, where the first of them stood."""
-        numbers = [entry.review.number for entry in entries if entry.review.number]
-        edges = DuplicateEdge.objects.filter(repository__in=self.chosen, number__in=numbers, same=True)
-        roots = {row[:2]: row[2] for row in edges.values_list("repository", "number", "original")}
-        clusters = defaultdict(list)
-        for entry in entries:
-            root = roots.get((entry.repository.pk, entry.review.number or 0), entry.review.key)
-            clusters[entry.repository.pk, str(root)].append(entry)
-        return [entry for cluster in clusters.values() for entry in cluster]
+    @cached_property
+    def _places(self) -> dict[int, str]:
+        names = {pk: each.full_name.partition("/")[2] for pk, each in self.chosen.items()}
+        if len(set(names.values())) < len(names):
+            return {pk: each.full_name for pk, each in self.chosen.items()}
+        return names if len(names) > 1 else dict.fromkeys(names, "")
 
-    def _entry(self, row: Review | Issue) -> Entry:
-        if isinstance(row, Issue):
-            return Entry(review_unsaved(row), self.chosen[row.repository_id], row.created_at)
-        since = row.snoozed_until if self.tab == "snoozed" else row.waiting_since or row.changed_at
-        return Entry(row, self.chosen[row.repository_id], since)
+    def _review_entries(self, reviews: list[Review]) -> list[Entry]:
+        since = {"waiting": "waiting_since", "snoozed": "snoozed_until", "done": "changed_at"}[self.tab]
+        return [Entry(review, self.chosen[review.repository_id], getattr(review, since)) for review in reviews]
+
+    def _issue_entries(self, issues: list[Issue]) -> list[Entry]:
+        reviews = Review.objects.filter(repository__in=self.chosen, key__in=[str(issue.number) for issue in issues])
+        stored = {(review.repository_id, review.number): review for review in reviews}
+        return [
+            Entry(
+                stored.get((issue.repository_id, issue.number)) or review_unsaved(issue),
+                self.chosen[issue.repository_id],
+                issue.created_at,
+            )
+            for issue in issues
+        ]
+
+
+def _cards_attach(entries: list[Entry]) -> None:
+    stored = {entry.review.pk: entry for entry in entries if entry.review.pk}
+    cards = Card.objects.filter(review__in=stored, state__in=[CardState.PENDING, CardState.UNCONFIRMED])
+    for card in cards.only("review", "kind", "state", "payload", "references"):
+        card.review = stored[card.review_id].review
+        stored[card.review_id].cards.append(card)
+
+
+def _by_subject(rows: QuerySet[Any], entries: list[Entry], column: str) -> dict[tuple[int, str], Any]:
+    """A column of the rows about these entries' issues."""
+    numbers = [entry.review.number for entry in entries if entry.review.number]
+    rows = rows.filter(repository__in={entry.repository.pk for entry in entries}, number__in=numbers)
+    return {(owner, str(number)): value for owner, number, value in rows.values_list("repository", "number", column)}
+
+
+def _clustered(entries: list[Entry]) -> list[Entry]:
+    """The issues of one cluster come together, where the first of them stood."""
+    originals = _by_subject(DuplicateEdge.objects.filter(same=True), entries, "original")
+    clusters = defaultdict(list)
+    for entry in entries:
+        clusters[entry.repository.pk, str(originals.get(entry.subject, entry.review.key))].append(entry)
+    return [entry for cluster in clusters.values() for entry in cluster]

@@ -6,9 +6,9 @@ from functools import cached_property
 from django.db.models import Q
 from django.utils import timezone
 
-from approvals.models import Card, Review
+from approvals.models import CARD_FAILED, Card, Review
+from gardener.desk.entries import entry_id, review_unsaved, review_url
 from gardener.desk.faces import Face, faces_of
-from gardener.desk.queue import entry_id, review_unsaved, review_url
 from gardener.runs.claude import model_configured
 from gardener.runs.models import BUSY_STATES, Run, RunCard, RunState
 from gardener.triage.models import Triage
@@ -42,6 +42,11 @@ class ReviewPage:
     def snoozed(self) -> bool:
         return self.review.snoozed_until is not None and self.review.snoozed_until > timezone.now()
 
+    @property
+    def flag_is_private(self) -> bool:
+        """A flag is about the report, unless it only says that a card failed."""
+        return not self.review.attention.startswith(CARD_FAILED)
+
     @cached_property
     def faces(self) -> list[Face]:
         return faces_of(self.review.cards.all() if self.review.pk else Card.objects.none())
@@ -60,7 +65,7 @@ class ReviewPage:
 
     @cached_property
     def can_redraft(self) -> bool:
-        return model_configured()
+        return self.triage is not None and model_configured()
 
     @property
     def labels_unused(self) -> list[str]:

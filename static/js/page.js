@@ -6,8 +6,18 @@ document.addEventListener("change", ({ target }) => target.closest("form[data-su
 document.addEventListener("click", async ({ target }) => {
   const source = target.closest("[data-copy]");
   if (!source) return;
-  await navigator.clipboard.writeText(source.dataset.copy);
-  toast("Copied.", { seconds: 2 });
+  try {
+    await navigator.clipboard.writeText(source.dataset.copy);
+    toast("Copied.", { seconds: 2 });
+  } catch {
+    // Browsers offer no clipboard to a page on plain HTTP, unless it is on this machine.
+    toast("This browser does not let the page copy. Select the text instead.", { tone: "bad" });
+  }
+});
+
+document.addEventListener("click", ({ target }) => {
+  const menu = document.querySelector(":is(.menu, .switch)[open]");
+  if (menu && !menu.querySelector("summary").contains(target)) menu.open = false;
 });
 
 document.addEventListener("htmx:sendError", () => toast("Gardener cannot be reached.", { tone: "bad" }));

@@ -1,14 +1,15 @@
 import re
+from urllib.parse import urlencode
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from approvals.cards import card_draft, card_offer, review_for
+from approvals.cards import card_draft, card_move, card_offer, review_for
 from approvals.effects.issues import CommentCreate
 from approvals.models import Review
-from memory.models import Repository
+from memory.models import Repository, Role
 from memory.rulings import ruling_record
 
 
@@ -31,6 +32,49 @@ def test_filters_and_search_come_from_the_address(desk, client):
         assert listed(client, query) == ["Crash on 100% load"], query
     assert len(listed(client, "repository=ACME/shelf")) == 2
     assert listed(client, "repository=acme/other") == listed(client, "verdict=reproduced") == []
+
+
+@pytest.mark.parametrize("tab", ["waiting", "unanswered"])
+def test_search_covers_authors_labels_and_drafts(desk, client, tab):
+    desk.remote.issue("One", "x", author="packager", labels=["good first issue", "défaut"])
+    desk.issues("Two of #1")
+    desk.offer(1, label="question")
+    desk.offer(2, reply="Please see the café manual.")
+    found = {
+        "One": [
+            "PACK",
+            "author:@Packager",
+            "first",
+            'label:"good first issue"',
+            "label:défaut",
+            "label:question",
+            "#1",
+        ],
+        "Two of #1": ["café", '"see the" manual', "author:reporter two", "2"],
+        None: ["author:pack", "label:good", '"the see"', "packager manual"],
+    }
+    for title, searches in found.items():
+        for search in searches:
+            assert listed(client, urlencode({"tab": tab, "q": search})) == ([title] if title else []), search
+    assert listed(client, f"tab={tab}&card=issue.label.add") == ["One"]
+
+
+def test_a_row_names_its_labels_and_an_unconfirmed_card(desk, client):
+    desk.offer(*desk.issues("One"), label="bug")
+    _, reply = desk.offer(1, label="question", reply="Thanks.")
+    for tab in ("waiting", "unanswered"):
+        assert "Post a reply · Add bug, question" in client.get("/queue/list/", {"tab": tab}).text
+    card_move(reply, "unconfirmed")
+    assert "Unconfirmed: Post a reply" in client.get("/queue/list/").text
+
+
+def test_the_chosen_repository_lasts_from_one_section_to_the_next(client, approver):
+    other = Repository.objects.create(full_name="acme/zebra")
+    member = other.members.create(user=approver, role=Role.VIEWER)
+    client.get(f"/digests/{other.pk}/")
+    assert client.get("/memory/").context["repository"] == other
+    member.delete()
+    assert client.get("/memory/").context["repository"].full_name == "acme/shelf"
 
 
 @pytest.mark.parametrize("path", ["/queue/", "/queue/scripts/", "/runs/"])

@@ -10,7 +10,7 @@ from approvals import decisions
 from approvals.models import Card, Review
 from gardener.accounts.access import repositories_for, role_require, user_of
 from gardener.desk.answers import Answer, action
-from gardener.desk.queue import LABEL_KINDS
+from gardener.desk.faces import LABEL_KINDS
 from gardener.recall.corrections import decision_undo
 from gardener.triage.services import redraft_start
 from memory.db import writing

@@ -7,9 +7,10 @@ from django.views.decorators.vary import vary_on_headers
 
 from approvals.models import Card, CardState, Review
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, repository_or_404
+from gardener.desk.entries import review_url
 from gardener.desk.faces import faces_of
 from gardener.desk.forms import FilterForm
-from gardener.desk.queue import Queue, review_url
+from gardener.desk.queue import Queue
 from gardener.desk.reviews import ReviewPage
 from memory.models import Repository, Role
 from memory.wording import whole_number

@@ -63,6 +63,7 @@ export const actions = {
   cancel: (button) => editorClose(button.form),
   post: (button) => send(button.dataset.url, button.closest(".card") ? cardFields(idsOf(scope(button))) : []),
   snooze: (button) => send(button.dataset.url, [["days", button.dataset.days]], { undo: [["days", 0]] }),
+  wake: (button) => send(button.dataset.url, [["days", 0]]),
 
   approve(button) {
     const cards = scope(button);

@@ -22,7 +22,8 @@ function typing(event) {
 
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || help.open) return;
-  if (event.target.matches("textarea, select, input:not([type=checkbox])")) return typing(event);
+  // Inside a form even a checkbox or button counts as typing, so that a stray letter decides nothing.
+  if (event.target.matches("textarea, select, input:not([type=checkbox]), [data-editor] *")) return typing(event);
   if (!toggle.checked || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.target.closest(".entries") ? (ALIASES[event.key] ?? event.key) : event.key;
   const target = document.querySelector(`[data-key="${CSS.escape(key)}"]`);

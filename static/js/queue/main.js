@@ -4,6 +4,7 @@ import { follow } from "../socket.js";
 import "../steps.js";
 import { toast } from "../toast.js";
 import { actions, submit } from "./actions.js";
+import "./labels.js"; // Before the keys, so that Ctrl+Enter ticks what was typed and then sends it.
 import "./keys.js";
 import { entries, listRefresh, selected } from "./list.js";
 import { entryOpen, moving, review, reviewClear, reviewRefresh } from "./review.js";
@@ -29,7 +30,6 @@ function filtersApply() {
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-do]");
   const link = event.target.closest(".entry > a, #queue-tabs a, .queue-pages a");
-  if (!event.target.closest(".menu > summary")) document.querySelector(".menu[open]")?.removeAttribute("open");
   if (button) attempt(actions[button.dataset.do](button));
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();

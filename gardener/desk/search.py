@@ -1,0 +1,55 @@
+"""Searching the queue. Its rows are reviews or, on the Unanswered tab, issues."""
+
+import json
+import re
+from typing import Any
+
+from django.db.models import CharField, Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Cast
+
+from approvals.models import Card, CardState, Review
+from memory.models import Issue
+from memory.wording import whole_number
+
+LONGEST_SEARCH = 200
+MOST_TERMS = 10
+_TERM = re.compile(r'(?:(label|author):)?(?:"([^"]+)"|([^\s"]+))')
+
+
+def key_of_row() -> Cast:
+    """For a subquery: the key of the review of the outer issue."""
+    return Cast(OuterRef("number"), CharField())
+
+
+def cards_of_row(rows: QuerySet[Any]) -> QuerySet[Card]:
+    """For a subquery: the cards of the outer row."""
+    if rows.model is Review:
+        return Card.objects.filter(review=OuterRef("pk"))
+    return Card.objects.filter(review__repository=OuterRef("repository"), review__key=key_of_row())
+
+
+def searched(rows: QuerySet[Any], text: str) -> QuerySet[Any]:
+    """The rows that match every word, "quoted phrase", label:NAME and author:LOGIN in `text`."""
+    issue = Issue.objects.filter(repository=OuterRef("repository"), number=OuterRef("number"))
+    cards = cards_of_row(rows).exclude(state=CardState.WITHDRAWN)
+    for field, phrase, word in _TERM.findall(text)[:MOST_TERMS]:
+        term = phrase or word
+        if field == "author":
+            match = Q(Exists(issue.filter(author__iexact=term.removeprefix("@"))))
+        elif field == "label":
+            proposed = cards.filter(kind="issue.label.add", state=CardState.PENDING, payload__label__iexact=term)
+            match = Q(Exists(issue.filter(_labelled(term, whole=True))) | Exists(proposed))
+        elif term.startswith("#") and (number := whole_number(term[1:])):
+            match = Q(number=number)
+        else:
+            match = Q(title__icontains=term) | Q(number=whole_number(term))
+            match |= Exists(issue.filter(Q(author__icontains=term) | _labelled(term, whole=False)))
+            match |= Exists(cards.filter(Q(payload__body__icontains=term) | Q(payload__label__icontains=term)))
+        rows = rows.filter(match)
+    return rows
+
+
+def _labelled(term: str, *, whole: bool) -> Q:
+    """Labels are searched as the text of their JSON list, in which SQLite escapes accents and PostgreSQL does not."""
+    quoted = {json.dumps(term, ensure_ascii=escaped) for escaped in (True, False)}
+    return Q(*(Q(labels__icontains=text if whole else text[1:-1]) for text in quoted), _connector=Q.OR)
