@@ -3,6 +3,7 @@ import threading
 
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 
 from gardener.runs.context import Context
 from gardener.runs.registry import chore, handles
@@ -39,7 +40,8 @@ chore(seconds=5)(schedules_fire)
 @chore(seconds=settings.POLL_SECONDS)
 def poll() -> None:
     """Each repository in a thread of its own. A slow one is left to finish, and passed over until it has."""
-    for repository in Repository.objects.filter(synced_at__isnull=False):
+    indexed = Repository.objects.filter(synced_at__isnull=False)
+    for repository in indexed.exclude(quota_remaining=0, quota_resets_at__gt=timezone.now()):
         if not ((earlier := _polls.get(repository.pk)) and earlier.is_alive()):
             _polls[repository.pk] = thread = threading.Thread(target=_poll_one, args=[repository], daemon=True)
             thread.start()

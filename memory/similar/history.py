@@ -119,14 +119,10 @@ def _suspects(github: Reader) -> list[int]:
 
 def _searched(github: Reader) -> set[int]:
     query = f'repo:{github.repository.full_name} is:issue is:closed in:comments "duplicate of"'
-    # Search has a small quota of its own, which must not be taken for the one that triage needs.
-    quota = github.quota
     try:
         return {item["number"] for item in github.each("/search/issues", key="items", q=query)}
     except (Refused, NotFound):
         return set()
-    finally:
-        github.quota = quota
 
 
 def _suspect(issues: Iterable[int]) -> None:

@@ -119,7 +119,9 @@ class Reader:
                 advice = "For a private authority, set REQUESTS_CA_BUNDLE and GIT_SSL_CAINFO."
                 raise errors.NoAccess(f"{self.repository.api_url} has an untrusted certificate. {advice}") from None
             raise errors.NoAnswer(f"GitHub did not answer ({type(error).__name__}).") from None
-        if {"x-ratelimit-remaining", "x-ratelimit-reset"} <= response.headers.keys():
+        # Search and GraphQL have quotas of their own, which must not be taken for the one that triage needs.
+        core = response.headers.get("x-ratelimit-resource", "core") == "core"
+        if core and {"x-ratelimit-remaining", "x-ratelimit-reset"} <= response.headers.keys():
             self.quota = int(float(response.headers["x-ratelimit-remaining"])), _reset_time(response)
         if response.status >= 400:
             raise _error(response, urlsplit(path).path)

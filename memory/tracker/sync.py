@@ -18,7 +18,7 @@ from memory.models import Label, Repository
 from memory.tracker.cache import issue_refresh, issue_with_comments, issues_store
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader
-from memory.tracker.errors import Gone, NotFound
+from memory.tracker.errors import Gone, Moved, NotFound, RateLimited, Refused
 from memory.tracker.identity import repository_read
 
 # After a whole sync, with `repository`, `github`, and `changed`: whether any issue was new or different.
@@ -44,13 +44,13 @@ def repository_connect(*, full_name: str, token: str, api_url: str = "", clone_u
     not_api = f"{repository.api_url!r} is not an API address. GitHub Enterprise's is https://HOST/api/v3."
     if not usable:
         raise GardenerError(not_api)
-    if clone.password:
-        raise GardenerError("Leave credentials out of the clone address; Gardener supplies the token itself.")
+    if api.password or clone.password:
+        raise GardenerError("Leave credentials out of the address; Gardener supplies the token itself.")
 
     github = Reader(repository, token=token)
     try:
         repository.login = github.get("/user")["login"]
-    except NotFound:
+    except (NotFound, Moved):
         raise GardenerError(not_api) from None
     repository.token_encrypted, repository.app = encrypt(token), None
     return repository_save(github, clone_url=clone_url)
@@ -95,6 +95,8 @@ def repository_sync(repository: Repository, *, progress: Progress = lambda count
         _departures_sync(github)
         _comments_sync(github)
     except GardenerError as error:
+        if github and isinstance(error, RateLimited):
+            github.quota = 0, error.until  # Whichever limit it was, polls wait until then.
         repository.store(sync_error=str(error))
         raise
     finally:
@@ -123,7 +125,7 @@ def _labels_sync(github: Reader) -> None:
         items, etag = list(github.each(path)), ""
     labels = {
         item["name"]: Label(
-            repository=repository, name=item["name"], color=item["color"], description=storable(item["description"])
+            repository=repository, name=item["name"], color=item["color"], description=storable(item.get("description"))
         )
         for item in items
     }
@@ -135,7 +137,10 @@ def _labels_sync(github: Reader) -> None:
 
 def _issues_sync(github: Reader, progress: Progress) -> bool:
     repository, path = github.repository, f"{github.repository.path}/issues"
-    changed = bool(repository.sync_state.get("pass")) and _issues_read(github, progress)
+    changed = False
+    if repository.sync_state.get("pass"):
+        with suppress(Refused):  # GitHub may no longer take the stored link. The new pass below makes up for it.
+            changed = _issues_read(github, progress)
     # A moving `since` would defeat the ETag, so a fixed listing says whether there is anything to read.
     if (answer := _changed(github, "issues", path, state="all", sort="updated", direction="desc")) is None:
         return changed

@@ -75,6 +75,43 @@ def test_a_first_sync_that_is_cut_short_resumes_and_misses_no_change(github, rem
     assert len(listings(github)) == 3  # the two unread pages, and what changed since
 
 
+def test_a_stored_link_that_github_no_longer_takes_starts_the_pass_again(github, remote, connect):
+    repository = connect(remote)
+    fill(remote, 2)
+    cut_short = {"next": f"{repository.path}/issues?page=101", "since": None, "issues": ""}
+    repository.store(sync_state=repository.sync_state | {"pass": cut_short})
+    github.fail("GET", "*/issues", 422)
+    repository_sync(repository)
+    assert (repository.issues.count(), repository.sync_state["pass"]) == (2, None)
+
+
+def test_polls_wait_out_a_rate_limit(github, remote, connect):
+    repository = connect(remote)
+    github.rate_limit("GET", "*/labels", retry_after=600)
+    with pytest.raises(Unavailable):
+        repository_sync(repository)
+    github.requests.clear()
+    jobs.poll()
+    assert github.requests == []
+    repository.store(quota_resets_at=LONG_AGO)
+    jobs.poll()
+    jobs._polls[repository.pk].join()
+    assert Repository.objects.get().sync_error == ""
+
+
+def test_the_quota_of_search_is_not_taken_for_the_main_one(github, remote, connect):
+    reader = Reader(connect(remote))
+    reader.get("/user")
+    quota, headers = (
+        reader.quota,
+        {"X-RateLimit-Resource": "search", "X-RateLimit-Remaining": "3", "X-RateLimit-Reset": "1"},
+    )
+    github.fail("GET", "/search/issues", 422, headers=headers)
+    with pytest.raises(Refused):
+        reader.get("/search/issues")
+    assert reader.quota == quota
+
+
 def test_the_token_is_stored_nowhere_in_the_clear(github, remote, connect, settings):
     github.clone_over_http = True
     repository = connect(remote)
