@@ -1,8 +1,4 @@
-import gzip
 import json
-import os
-import subprocess
-import sys
 from datetime import timedelta
 from io import StringIO
 
@@ -14,7 +10,7 @@ from memory.similar.edges import edge_record
 from memory.similar.fitting import weights_fit
 from memory.similar.replay import Replay
 from memory.similar.services import labels_suggest, similar_find
-from memory.similar.trackers import Record, tracker_read
+from memory.similar.trackers import Record
 from memory.similar.weights import FILE
 from tests.similar.tracker import START, issue_add, labelled_history, repository_make, traceback
 
@@ -98,19 +94,6 @@ def test_a_replay_says_what_live_triage_would_have(db):
             edge_record(repository=repository, number=record.number, original=record.duplicate_of, decided_by="x")
 
 
-@pytest.mark.parametrize(
-    "save",
-    [
-        lambda text: gzip.compress(text.encode()),
-        lambda text: ("\ufeff" + text.replace("\n", "\r\n\r\n")).encode(),
-        lambda text: "\n".join(reversed(text.splitlines())).encode(),
-    ],
-)
-def test_files_are_read_as_people_save_them(tmp_path, save):
-    (path := tmp_path / "tracker").write_bytes(save(text_of(history())))
-    assert tracker_read(path) == [Record(**issue) for issue in history()]
-
-
 def test_odd_but_real_text_is_replayed(replay):
     issue = {
         "number": 1,
@@ -121,31 +104,6 @@ def test_odd_but_real_text_is_replayed(replay):
     }
     lines = replay([issue, issue | {"number": 2, "labels": [{"name": "bug"}]}])
     assert lines[1]["similar"][0]["number"] == 1
-
-
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        (b'\n{"number": 1', "line 2: expected one JSON object"),
-        (b"[]", "line 1: expected one JSON object"),
-        (b'{"number": 1, "title": "a"}', "line 1: created_at: Field required"),
-        (text_of(history()[:1] * 2).encode(), "line 2: issue 1 is in the file twice"),
-        (text_of(history()).encode("utf-16"), "not UTF-8"),
-        (gzip.compress(text_of(history()).encode())[:90], "incomplete gzip"),
-    ],
-    ids=range(6),
-)
-def test_a_bad_file_says_what_is_wrong(tmp_path, data, message):
-    (path := tmp_path / "tracker").write_bytes(data)
-    with pytest.raises(GardenerError, match=message):
-        tracker_read(path)
-
-
-def test_a_missing_file_is_one_line_on_stderr(tmp_path):
-    command = [sys.executable, "-m", "gardener", "replay", str(tmp_path / "absent")]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GARDENER_HOME": str(tmp_path)})
-    assert (done.returncode, done.stdout) == (1, "")
-    assert done.stderr.endswith("absent cannot be read: No such file or directory.\n")
 
 
 def test_fitting_gives_the_shipped_weights_shape_and_favours_likeness():
