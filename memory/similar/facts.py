@@ -54,7 +54,7 @@ _MASKS = [
     (re.compile(r"\w+://[^\s'\"`)]+"), "<url>"),
     (re.compile(r"(?<![\w<])(?:[A-Za-z]:|[\w.~@-]*)(?:[/\\]+[\w.@+~-]+)+[/\\]?(?::\d+)*"), "<path>"),
     (re.compile(r"\b(?:0x[\da-f]+|[\da-f]{8}-[\da-f-]{27}|(?=[a-f]*\d)[\da-f]{6,})\b", re.IGNORECASE), "<id>"),
-    (re.compile(r"(?<![A-Za-z\d])(?=(?:[A-Za-z]*\d+){1,3}?[A-Za-z]+\d)[A-Za-z\d]{6,}"), "<id>"),
+    (re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d+[A-Za-z]+\d)[A-Za-z\d]{6,}"), "<id>"),
     (re.compile(r"(?<![A-Za-z\d])\d+(?:[.:]\d+)*"), "<id>"),
     (re.compile(r"\s+"), " "),
 ]

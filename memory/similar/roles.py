@@ -31,7 +31,10 @@ ROLES = {
     "regression": [_KIND + "regression"],
     "duplicate": [_STATUS + "(?:duplicate|dup|dupe)", _KIND + "duplicate"],
 }
-_CLOSING = re.compile(r"\b(?:won ?t ?fix|invalid|stale|spam|not planned|declined|locked|outdated|fixed|released)\b")
+_DECISION = re.compile(
+    r"\b(?:won ?t ?fix|invalid|stale|spam|not planned|declined|locked|outdated|fixed|released"
+    r"|approved|accepted|rejected)\b"
+)
 _DECIDED = ("verdict: reproduced", "verdict: not reproduced", "duplicate")
 
 
@@ -64,4 +67,4 @@ def component_spelling(component: str, catalogue: dict[str, str]) -> str | None:
 @lru_cache(maxsize=10_000)
 def is_decision(name: str) -> bool:
     """Whether a label records a proof or a maintainer's decision, which no likeness to other issues can supply."""
-    return role_of(name) in _DECIDED or _CLOSING.search(label_words(name)) is not None
+    return role_of(name) in _DECIDED or _DECISION.search(label_words(name)) is not None

@@ -1,7 +1,12 @@
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
-from memory.similar.facts import facts_read
-from memory.similar.text import body_lines
+from memory.similar import terms
+from memory.similar.documents import Report, Template
+from memory.similar.facts import MOST, facts_read
+from memory.similar.text import GIST_LIMIT, body_lines
+from tests.similar.tracker import START
 
 NODE = """TypeError: Cannot read properties of undefined (reading 'map')
     at Array.forEach (node:internal/arrays:12:1)
@@ -68,3 +73,18 @@ def test_code_and_prose_about_errors_are_not_errors(body):
 )
 def test_a_failing_test_is_read(body, test):
     assert read(body).tests == (test,)
+
+
+PIECES = [*"aA1_./\\:'\"`(<# \n\0\ud83d", "Error: ", "panicked at '", "at ", "FAIL: Test", "```", "<!--", NODE, PYTHON]
+
+
+@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@given(st.sampled_from(PIECES), st.lists(st.sampled_from(PIECES), max_size=4).map("".join), st.integers(1, 400))
+@example("Error: ", "1", 390)
+def test_whatever_the_text_what_is_kept_of_it_is_small(start, repeated, times):
+    text = start + repeated * times
+    [reading] = Template().read([Report(1, text, text, "", START)])
+    document = reading.document()
+    assert len(document.terms) <= terms.MOST_TERMS * len(terms.Field)
+    assert max(map(len, document.facts)) <= MOST
+    assert len(reading.texts()[1]) <= GIST_LIMIT

@@ -16,7 +16,7 @@ def names(issue, **findings):
 
 @pytest.fixture
 def taught(db):
-    repository = repository_make("I-crash", "A-guide", "I-slow", "wontfix")
+    repository = repository_make("I-crash", "A-guide", "I-slow", "wontfix", "RFC-approved")
     for title, labels in labelled_history():
         issue_add(repository, title, labels=labels)
     return repository
@@ -67,7 +67,7 @@ def test_a_habit_is_learned_and_explained(taught):
 
 
 def test_a_decision_is_never_learned(taught):
-    taught.issues.update(labels=["wontfix", "I-slow"])
+    taught.issues.update(labels=["wontfix", "RFC-approved", "I-slow"])
     assert names(issue_add(taught, "Segfault in the importer")) == ["I-slow"]
 
 
