@@ -16,6 +16,7 @@ from memory.db import writing
 from memory.errors import GardenerError
 from memory.models import GitHubApp, Repository
 from memory.tracker.client import Reader
+from memory.tracker.errors import NotFound
 from memory.tracker.github_app import AppClient
 from memory.tracker.sync import repository_save
 
@@ -79,7 +80,10 @@ def manifest_build(*, name: str, tasks: bool, webhook: bool) -> dict[str, Any]:
 def app_create(*, web_url: str, code: str) -> GitHubApp:
     """Trade GitHub's one-time code for the App's credentials. The first App also signs people in."""
     api_url = api_url_of(web_url)
-    made = AppClient(GitHubApp(api_url=api_url)).manifest_convert(code)
+    try:
+        made = AppClient(GitHubApp(api_url=api_url)).manifest_convert(code)
+    except NotFound:
+        raise GardenerError("GitHub does not know that App’s code. It works once, within an hour.") from None
     app = GitHubApp(
         github_id=made["id"],
         slug=made["slug"],

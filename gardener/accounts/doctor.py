@@ -4,18 +4,22 @@ import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from difflib import get_close_matches
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.dateparse import parse_datetime
 
+from approvals.models import Attempt, CardState
 from approvals.sandbox.choice import sandbox_find
 from approvals.sandbox.network import network_require
 from gardener.accounts.model_key import KeyUnchecked, model_key_check
 from gardener.runs.work import workers_alive
-from memory.errors import GardenerError
+from gardener.settings import env
+from memory.errors import GardenerError, SetupError
 from memory.models import Instance, Repository
 from memory.similar.embeddings import loader
 from memory.tracker.checkout import Checkout
@@ -52,14 +56,16 @@ def findings(repositories: Iterable[Repository]) -> Iterator[Finding]:
 
 
 def _machine() -> Iterator[Finding]:
+    for name in env.unknown():
+        meant = get_close_matches(name.upper(), env.known, n=1, cutoff=0.8)
+        fix = f"Did you mean {meant[0]}?" if meant else "Remove it."
+        yield Finding(name, "warning", "There is no such setting, so it does nothing.", fix)
     if not shutil.which("git"):
         yield Finding("git", "failed", "git is not installed.", "Run: sudo apt install git")
     if workers_alive().exists():
         yield Finding("workers", "ok", "A worker is running.")
     else:
-        yield Finding(
-            "workers", "warning", "None is running, so nothing is polled or scheduled.", "Run: gardener serve"
-        )
+        yield Finding("workers", "warning", "None runs, so nothing is polled or scheduled.", "Run: gardener serve")
     sandbox = _sandbox("sandbox", "")
     yield sandbox
     if sandbox.state == "ok" and sandbox_find().name == "bubblewrap":
@@ -102,6 +108,8 @@ def _embedding_model() -> Finding:
 def _repository(repository: Repository) -> Iterator[Finding]:
     subject = f"{repository} token"
     try:
+        if not (repository.app or repository.token_encrypted):
+            raise SetupError("None is stored: it was under another secret key.")
         github = Reader(repository)
         about = github.fetch(repository.path)
         yield _token(subject, repository, about)
@@ -138,7 +146,8 @@ def _token(subject: str, repository: Repository, about: Response) -> Finding:
 def _permissions(subject: str, github: Reader, about: Response) -> Finding:
     repository = github.repository
     if about.data.get("archived") or not about.data.get("has_issues", True):
-        return Finding(subject, "failed", "It is archived or has issues off.", "Change that in its settings on GitHub.")
+        text = "It is archived." if about.data.get("archived") else "It has issues switched off."
+        return Finding(subject, "failed", text, "Change that in its settings on GitHub. Until then it is not triaged.")
     if repository.app:
         granted = AppClient(repository.app).installation(repository)["permissions"]
         if granted.get("issues") == "write" and "contents" in granted:
@@ -163,10 +172,21 @@ def _scopes(subject: str, repository: Repository, header: str | None, *, pushes:
     if not pushes:
         text = f"{repository.login} has the triage role, to which GitHub does not say who else can write."
         return Finding(subject, "warning", text, "Give it the write role.")
-    unseen = (
-        " GitHub does not show a fine-grained token's own rights: it needs to write Issues." if header is None else ""
-    )
-    return Finding(subject, "ok", f"{repository.login} has write access.{unseen}")
+    if header is None:
+        return _last_write(subject, repository)
+    return Finding(subject, "ok", f"{repository.login} has write access.")
+
+
+def _last_write(subject: str, repository: Repository) -> Finding:
+    """GitHub has no way to ask what a fine-grained token may do, so the only evidence is what became of cards."""
+    refused = Q(card__state=CardState.FAILED, card__reason__contains="not accessible by personal access token")
+    attempts = Attempt.objects.filter(card__repository=repository, card__kind__startswith="issue.")
+    last = attempts.filter(refused | Q(outcome=Attempt.Outcome.APPLIED)).last()
+    if last and last.outcome != Attempt.Outcome.APPLIED:
+        fix = f"{TOKEN_NEEDS} Then approve card {last.card_id} again."
+        return Finding(subject, "warning", "GitHub refused the token's last write to an issue.", fix)
+    known = "The last write succeeded." if last else "Only the first card will show whether the token may write issues."
+    return Finding(subject, "ok", f"{repository.login} has write access. {known}")
 
 
 def _code(repository: Repository) -> Finding:

@@ -12,6 +12,7 @@ from gardener.accounts.access import repositories_for
 from gardener.runs.budget import spent_today
 from gardener.runs.models import LIVE_STATES, Run, Worker
 from gardener.runs.work import workers_alive
+from memory.similar.services import index_behind
 
 
 @require_safe
@@ -25,7 +26,7 @@ def status(request: HttpRequest) -> HttpResponse:
         for repository, state, count in rows.order_by().values_list("repository", "state").annotate(Count("id")):
             backlog[repository][state] = count
     context = {
-        "rows": [(repository, backlog[repository.pk]) for repository in repositories],
+        "rows": [(repository, backlog[repository.pk], index_behind(repository)) for repository in repositories],
         "totals": {state: sum(each[state] for each in backlog.values()) for state in states},
         "oldest_queued": runs.filter(state="queued").aggregate(at=Min("created_at"))["at"],
         "alive": list(workers_alive().values_list("pk", flat=True)),

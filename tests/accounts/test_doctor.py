@@ -8,11 +8,15 @@ from django.core.management import call_command
 from django.utils import timezone
 from flask import g
 
+from approvals.cards import review_for
+from approvals.decisions import card_compose
+from approvals.effects.issues import Close
 from gardener.accounts.model_key import instance_store
 from gardener.demo.standin import shapes
 from memory.credentials import encrypt
 from memory.errors import SetupError
 from memory.models import Repository
+from memory.tracker.sync import repository_sync
 
 
 @pytest.fixture
@@ -71,6 +75,26 @@ def test_a_token_without_the_scope_and_about_to_expire(remote, github):
     found = doctor()
     assert "Add the public_repo scope" in found["permissions"]
     assert found["token"].startswith(f"warning: It expires on {expiry[:10]}")
+
+
+def test_a_fine_grained_token_is_judged_by_its_last_write(remote, github, approve):
+    assert "Only the first card will show" in doctor()["permissions"]
+    remote.issue("It breaks")
+    repository_sync(repository := Repository.objects.get())
+    card = card_compose(review=review_for(repository, repository.issues.get()), effect=Close(issue_number=1), user=None)
+    github.fail("WRITE", "*", 403, message="Resource not accessible by personal access token")
+    approve(card)
+    assert doctor()["permissions"].startswith("warning: GitHub refused the token's last write")
+    approve(card)
+    assert "The last write succeeded" in doctor()["permissions"]
+
+
+def test_a_mistyped_setting_and_a_forgotten_token(remote, monkeypatch):
+    monkeypatch.setenv("GARDENER_DAILY_BUDGET", "1")
+    Repository.objects.update(token_encrypted="")
+    found = doctor()
+    assert "Did you mean GARDENER_DAY_BUDGET?" in found["GARDENER_DAILY_BUDGET"]
+    assert found["token"].startswith("failed: None is stored")
 
 
 def test_a_wrong_clock(remote, github):

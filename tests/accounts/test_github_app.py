@@ -118,6 +118,7 @@ def test_collecting_the_key_can_be_tried_again(admin_client, github):
     back = register(admin_client, github)
     github.fail("POST", "*/conversions", 503)
     assert "Try again" in admin_client.get(back).text
+    assert "does not know that App’s code" in admin_client.get(back.replace("code=", "code=0")).text
     admin_client.get(back)
     assert GitHubApp.objects.get().slug == "gardener-test"
 

@@ -1,4 +1,4 @@
-"""A repository with what only tests need: pull requests, checks, releases and discussions."""
+"""A repository with what only tests need: pull requests, checks, releases, discussions and departures."""
 
 from dataclasses import dataclass, field
 
@@ -53,6 +53,18 @@ class Repository(state.Repository):
     ruleset_checks: list = []  # and that a ruleset requires
     releases: dict = {}
     discussions: dict = {}
+
+    def delete_issue(self, number):
+        del self.issues[number]
+        self.gone[number] = None
+
+    def transfer(self, number, to):
+        old = self.issues.pop(number)
+        new = to.issue(old.title, old.body, author=old.author)
+        for comment in old.comments:
+            to.comment(new.number, comment.body, author=comment.author)
+        self.gone[number] = f"/repos/{to.full_name}/issues/{new.number}"
+        return new
 
     def tip(self, branch):
         return self.git.resolve(f"refs/heads/{branch}")

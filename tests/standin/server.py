@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from flask import Response, g, got_request_exception, request
+from flask import Flask, Response, g, got_request_exception, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
 
@@ -19,6 +19,16 @@ from gardener.demo.standin.shapes import PREFIX
 from tests.contract.description import request_faults, response_faults
 from tests.standin import routes
 from tests.standin.repository import Hub
+
+
+class MatchOnlyRule(Rule):
+    """Nothing here calls `url_for`, and compiling its builders was most of the time that a new stand-in took."""
+
+    def _compile_builder(self, append_unknown=True):
+        return lambda *_, **__: None
+
+
+Flask.url_rule_class = MatchOnlyRule
 
 
 @dataclass

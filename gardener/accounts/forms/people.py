@@ -39,7 +39,7 @@ class NewAccountForm(Plain, forms.Form):
         super().__init__(*args, initial={"username": "admin"} if first else None)
         if first:
             self.fields["password"].required = False
-            self.fields["password"].help_text = "Optional: without one, you sign in by link or with GitHub."
+            self.fields["password"].help_text = f"{PASSWORD_HELP} Without one, you sign in by link or with GitHub."
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]

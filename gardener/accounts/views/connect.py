@@ -3,7 +3,6 @@
 import json
 import re
 import secrets
-from typing import Any
 
 from csp.decorators import csp_update
 from django.contrib import messages
@@ -57,7 +56,7 @@ def app_new(request: HttpRequest) -> HttpResponseBase:
         name=name, tasks=form.cleaned_data["tasks"], webhook=form.cleaned_data.get("webhook", False)
     )
     action = f"{web_url}{f'/organizations/{owner}' if owner else ''}/settings/apps/new?state={state}"
-    context: dict[str, Any] = {"manifest": manifest, "manifest_json": json.dumps(manifest), "action": action}
+    context = {"manifest": manifest, "manifest_json": json.dumps(manifest), "action": action}
     return csp_update({"form-action": [web_url]})(lambda _: render(request, "accounts/app_send.html", context))(request)
 
 
@@ -103,7 +102,8 @@ def app(request: HttpRequest, pk: int) -> HttpResponse:
             _connected(request, connecting.app_repository_connect(app=found, full_name=name))
             return redirect("accounts:start")
     connected = set(found.repositories.values_list("full_name", flat=True))
-    return render(request, "accounts/app.html", {"app": found, "names": names, "connected": connected})
+    known = set(Repository.objects.filter(api_url=found.api_url).values_list("full_name", flat=True))
+    return render(request, "accounts/app.html", {"app": found, "names": names, "connected": connected, "known": known})
 
 
 def github(request: HttpRequest) -> HttpResponse:

@@ -20,6 +20,7 @@ from gardener.pages import refusal_shown
 from gardener.runs.claude import model_configured
 from memory.models import Instance, Repository, Role
 
+WORST_FIRST = ("failed", "warning", "ok")
 STANDINGS = {
     "promote": {"is_superuser": True},
     "demote": {"is_superuser": False},
@@ -99,5 +100,6 @@ def doctor(request: HttpRequest) -> HttpResponse:
     """The checks take seconds, so the page asks for them once it is on screen."""
     admin_require(request)
     if request.method == "POST":
-        return render(request, "accounts/findings.html", {"findings": list(findings(repositories_for(request.user)))})
+        found = sorted(findings(repositories_for(request.user)), key=lambda each: WORST_FIRST.index(each.state))
+        return render(request, "accounts/findings.html", {"findings": found})
     return render(request, "accounts/doctor.html")

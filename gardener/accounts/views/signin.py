@@ -69,7 +69,8 @@ def link_open(request: HttpRequest, token: str) -> HttpResponse:
             # An invitation says nothing about who is at the keyboard, so it must not count as a fresh sign-in.
             if not joining:
                 login(request, person)
-            return redirect(settings.LOGIN_REDIRECT_URL if Repository.objects.exists() else "accounts:start")
+            settled = (link.user or link.repository) and Repository.objects.exists()
+            return redirect(settings.LOGIN_REDIRECT_URL if settled else "accounts:start")
     return render(request, "accounts/link.html", {"link": link, "form": form, "known": known})
 
 

@@ -40,11 +40,8 @@ def repo(role: str = "read") -> Repository:
 
 def issue(number: int) -> Issue:
     if moved := repo().gone.get(number):
-        fail(
-            301,
-            "Moved Permanently",
-            {"Location": g.origin + PREFIX + moved + request.path.partition(f"/issues/{number}")[2]},
-        )
+        rest = request.path.partition(f"/issues/{number}")[2]
+        fail(301, "Moved Permanently", {"Location": g.origin + PREFIX + moved + rest})
     if number in repo().gone:
         fail(410, "This issue was deleted")
     return repo().issues.get(number) or fail(404)
@@ -68,8 +65,8 @@ def ordered(items: Iterable[Dated], *, direction: str) -> list[Dated]:
 
 
 def paged(items: Sequence[T], shape: Callable[[T], Json | None], *, key: str | None = None) -> Response:
-    size = min(request.args.get("per_page", 30, type=int), 100)
-    page = request.args.get("page", 1, type=int)
+    size = min(max(request.args.get("per_page", 30, type=int), 1), 100)
+    page = max(request.args.get("page", 1, type=int), 1)
     last = -(-len(items) // size)
     body = [shape(item) for item in items[(page - 1) * size : page * size]]
     response = jsonify({"total_count": len(items), key: body} if key else body)

@@ -186,18 +186,6 @@ class Repository(BaseModel):
         self.issues[number].events.append(entry)
         self.edit(number)
 
-    def delete_issue(self, number: int) -> None:
-        del self.issues[number]
-        self.gone[number] = None
-
-    def transfer(self, number: int, to: "Repository") -> Issue:
-        old = self.issues.pop(number)
-        new = to.issue(old.title, old.body, author=old.author)
-        for comment in old.comments:
-            to.comment(new.number, comment.body, author=comment.author)
-        self.gone[number] = f"/repos/{to.full_name}/issues/{new.number}"
-        return new
-
 
 class Hub(BaseModel):
     repository_class: ClassVar[type[Repository]] = Repository

@@ -1,8 +1,7 @@
 from flask import Blueprint, request
 
 from gardener.demo.standin import shapes
-from gardener.demo.standin.api import REPO
-from gardener.demo.standin.rest import repo
+from gardener.demo.standin.rest import REPO, repo
 from gardener.demo.standin.state import now
 
 routes = Blueprint("activity", __name__)
