@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from functools import cache
-from html.parser import HTMLParser
 
-from markdown_it import MarkdownIt
+import nh3
+from cmarkgfm.cmark import Options, github_flavored_markdown_to_html
 
+from memory.db import storable
 from memory.errors import GardenerError
 from memory.secrets import secrets_found
 
@@ -15,6 +15,8 @@ MENTION = re.compile(r"(?<![A-Za-z0-9])@([A-Za-z0-9][\w-]*(?:/[\w-]+)?)", re.ASC
 ISSUE_LINK = re.compile(
     r"(?<![\w&])((?:[\w.-]{1,100}/[\w.-]{1,100})?#\d+|GH-\d+)\b|https?://[^\s/]+/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d+)"
 )
+# A link's target, and its text if that is an address too: "/package/@scope" names nobody.
+ADDRESS = re.compile(r"<a\b[^>]*>(?:(?:https?://|www\.)[^\s<]* ?</a>)?")
 FORGED_MARKER = re.compile(r"<!--\s*gardener-operation:[^>]*>?")
 JOINERS = "\u200c\u200d"  # Invisible, but several scripts and many emoji need them.
 DISCLOSURES = {
@@ -23,42 +25,28 @@ DISCLOSURES = {
 }
 
 
-class _Prose(HTMLParser):
-    """The text in which GitHub looks for mentions and references: all but code."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.code_depth = 0
-        self.pieces: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.code_depth += tag == "code"
-        self.pieces += [value for name, value in attrs if name == "href" and value and ISSUE_LINK.match(value)]
-
-    def handle_endtag(self, tag: str) -> None:
-        self.code_depth = max(0, self.code_depth - (tag == "code"))
-
-    def handle_data(self, data: str) -> None:
-        if not self.code_depth:
-            self.pieces.append(data)
-
-
-@cache
-def _markdown() -> MarkdownIt:
-    # HTML is read as text, so that an unclosed <code> cannot hide a mention from us.
-    return MarkdownIt("commonmark", {"html": False}).enable("table")
+def _html(text: str, *, footnotes: bool = True) -> str:
+    """By GitHub's own parser: others disagree with it on where code ends, such as inside HTML and in bare links."""
+    options = Options.CMARK_OPT_UNSAFE | (Options.CMARK_OPT_FOOTNOTES if footnotes else 0)
+    html = github_flavored_markdown_to_html(storable(text), options)
+    return re.sub(r"(<blockquote>\n)+", r"\1", html)  # Reading HTML takes time by the square of its depth.
 
 
 def _prose(text: str) -> str:
-    parser = _Prose()
-    parser.feed(_markdown().render(text))
-    parser.close()
-    return " ".join(parser.pieces)
+    """Where GitHub looks for mentions and references: all but code, with links kept as HTML."""
+    html = _html(text)
+    # Older HTML parsers drop the tags inside a select, and then nothing there is a link or code.
+    links, code = (set(), set()) if "<select" in html.lower() else ({"a"}, {"code"})
+    # Whether a tag ends a word depends on GitHub's sanitiser, so it is read both ways.
+    return " ".join(
+        nh3.clean(reading, tags=links, attributes={"a": {"href"}}, clean_content_tags=code, link_rel=None)
+        for reading in (html, html.replace("<", " <"))
+    )
 
 
 def mentioned(text: str) -> list[str]:
     """The people and teams whom this text would notify."""
-    return sorted({name.lower() for name in MENTION.findall(_prose(text))})
+    return sorted({name.lower() for name in MENTION.findall(ADDRESS.sub(" ", _prose(text)))})
 
 
 def backlinks(text: str) -> list[str]:
@@ -98,9 +86,10 @@ def text_clean(text: str, *, may_mention: Collection[str] = ()) -> str:
 
 
 def disclosed(text: str, line: str) -> str:
-    """The text with the line once, at its end unless an open fence or HTML comment would swallow it there."""
+    """The text with the line once, at its end unless an open fence, comment or tag would swallow it there."""
     if not line:
         return text
-    text, render = text.replace(line, "").rstrip(), MarkdownIt().render
+    text = text.replace(line, "").rstrip()
     ending = f"{text}\n\n{line}"
-    return ending if render(ending).endswith(render(line)) else f"{line}\n\n{text}"
+    whole, last = (nh3.clean(_html(each, footnotes=False)) for each in (ending, line))
+    return ending if whole.endswith(last) else f"{line}\n\n{text}"
