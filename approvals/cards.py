@@ -19,6 +19,8 @@ from memory.errors import GardenerError
 from memory.leases import lease_revoked
 from memory.models import Issue, Repository
 
+KEPT_WHEN_OFFERED_AGAIN = ("repository", "review", "kind", "author", "by_person", "rationale")
+
 
 class NotProposed(GardenerError):
     """The same effect was denied, or is already on a card, and the subject has not changed since."""
@@ -145,9 +147,8 @@ def card_offer_again(card: Card, filled: Effect, seen: Basis, basis: Basis) -> C
     changed = [name for name in binding(seen | basis) if seen.get(name) != basis.get(name)]
     effect = card.effect if card.basis else filled  # A subject that an earlier card was to supply exists by now.
     new = Card(
-        **{field: getattr(card, field) for field in ("repository", "review", "kind")},
+        **{field: getattr(card, field) for field in KEPT_WHEN_OFFERED_AGAIN},
         payload=card.payload if card.basis else effect.payload,
-        **{field: getattr(card, field) for field in ("author", "by_person", "rationale")},
         basis=basis,
         intent=_intent(card.review, effect, basis),
         moved={name: [seen.get(name, ""), basis.get(name, "")] for name in changed},
@@ -188,5 +189,6 @@ def card_settle(card: Card, state: str, **changes: Any) -> None:
     card_move(card, state, due_at=None, **changes)
     transaction.on_commit(lambda: card_settled.send_robust(sender=None, card=card))
     if state != CardState.APPLIED:
+        fate = "failed" if state == CardState.FAILED else f"was {state}"
         for dependent in card.dependents.all():
-            card_withdraw(dependent, reason=f"It depends on a card that was {state}.".replace("was failed", "failed"))
+            card_withdraw(dependent, reason=f"It depends on a card that {fate}.")

@@ -117,8 +117,13 @@ def _fail(ctx: Context, error: Exception) -> None:
     else:
         logger.exception("Unexpected error")
         reason = redact(f"Gardener met an unexpected {type(error).__name__}: {str(error)[:300]}")
-    fault = {OverBudget: Fault.BUDGET, SetupError: Fault.SETUP, Exception: Fault.WORK}
     with ctx.run.fenced():
         step_add(ctx.run.pk, Step.Kind.ERROR, reason)
         run_cards_withdraw(ctx.run, reason="Its run failed.")
-        _finish(ctx, RunState.FAILED, reason, next(name for kind, name in fault.items() if isinstance(error, kind)))
+        _finish(ctx, RunState.FAILED, reason, _fault(error))
+
+
+def _fault(error: Exception) -> Fault:
+    if isinstance(error, OverBudget):
+        return Fault.BUDGET
+    return Fault.SETUP if isinstance(error, SetupError) else Fault.WORK

@@ -1,3 +1,5 @@
+"""Indexing a new repository, polling the others, and firing schedules."""
+
 import logging
 import threading
 
@@ -11,6 +13,7 @@ from gardener.runs.schedules import schedules_fire
 from memory.errors import GardenerError
 from memory.models import Repository
 from memory.tracker.sync import repository_sync
+from memory.wording import counted
 
 logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 3
@@ -29,9 +32,8 @@ def index(ctx: Context) -> str:
         ctx.note(f"Read {read:,} issues and pull requests.")
 
     repository_sync(ctx.repository, progress=progress)
-    return (
-        f"Indexed {ctx.repository.issues.filter(is_pull=False).count():,} issues. {ctx.repository.sync_error}".strip()
-    )
+    issues = ctx.repository.issues.filter(is_pull=False).count()
+    return f"Indexed {counted(issues, 'issue')}. {ctx.repository.sync_error}".strip()
 
 
 chore(seconds=5)(schedules_fire)
