@@ -6,13 +6,15 @@ from functools import cached_property
 from django.db.models import Q
 from django.utils import timezone
 
-from approvals.models import CARD_FAILED, Card, Review
+from approvals.models import CARD_FAILED, Card, CardState, Review
+from gardener.desk.batches import cluster_cards
 from gardener.desk.entries import entry_id, review_unsaved, review_url
 from gardener.desk.faces import Face, faces_of
 from gardener.runs.claude import model_configured
 from gardener.runs.models import BUSY_STATES, Run, RunCard, RunState
 from gardener.triage.models import Triage
 from memory.models import Comment, Guideline, Issue, Repository, Ruling
+from memory.wording import whole_number
 
 MOST_COMMENTS = 20
 
@@ -25,9 +27,12 @@ class ReviewPage:
     can_decide: bool
 
     @classmethod
-    def of(cls, repository: Repository, number: int, *, can_decide: bool) -> "ReviewPage | None":
-        issue = repository.issues.filter(number=number).first()
-        review = repository.reviews.filter(key=str(number)).first() or (review_unsaved(issue) if issue else None)
+    def of(cls, repository: Repository, key: str, *, can_decide: bool) -> "ReviewPage | None":
+        review = repository.reviews.filter(key=key).first()
+        number = review.number if review else whole_number(key)
+        issue = repository.issues.filter(number=number).first() if number else None
+        if issue and not review:
+            review = review_unsaved(issue)
         return cls(repository, review, issue, can_decide) if review else None
 
     @property
@@ -54,6 +59,15 @@ class ReviewPage:
     @cached_property
     def pending(self) -> list[Face]:
         return [face for face in self.faces if face.pending]
+
+    @cached_property
+    def cluster_waiting(self) -> int:
+        """How many reviews could be approved together, if this is one of them."""
+        if not self.issue or not self.pending:
+            return 0
+        cards = cluster_cards(self.repository, self.issue.number).filter(state=CardState.PENDING)
+        reviews = set(cards.values_list("review", flat=True))
+        return len(reviews) if self.review.pk in reviews else 0
 
     @cached_property
     def comments(self) -> list[Comment]:

@@ -1,16 +1,17 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from gardener.desk.views import cards, queue, reviews, runs
+from gardener.desk.views import batches, cards, queue, reviews, runs
 
 app_name = "desk"
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="desk:queue"), name="home"),
     path("queue/", queue.queue_show, name="queue"),
     path("queue/list/", queue.queue_list, name="list"),
-    path("queue/scripts/", queue.scripts_show, name="scripts"),
+    path("queue/scripts/", batches.scripts_show, name="scripts"),
     path("queue/reviews/<int:review>/", queue.review_show, name="review"),
     path("queue/<int:repository>/<int:number>/", queue.issue_show, name="issue"),
+    path("queue/<int:repository>/<int:number>/cluster/", batches.cluster_show, name="cluster"),
     path("queue/<int:repository>/snooze/", reviews.snooze, name="snooze"),
     path("queue/<int:repository>/acknowledge/", reviews.acknowledge, name="acknowledge"),
     path("queue/<int:repository>/reply/", reviews.reply, name="reply"),
@@ -20,7 +21,8 @@ urlpatterns = [
     path("queue/<int:repository>/check/", reviews.check, name="check"),
     path("cards/approve/", cards.approve, name="approve"),
     path("cards/approve-labels/", cards.approve_labels, name="approve-labels"),
-    path("cards/approve-scripts/", cards.approve_scripts, name="approve-scripts"),
+    path("cards/approve-scripts/", batches.approve_scripts, name="approve-scripts"),
+    path("cards/approve-cluster/", batches.approve_cluster, name="approve-cluster"),
     path("cards/deny/", cards.deny, name="deny"),
     path("cards/undo/", cards.undo, name="undo"),
     path("cards/edit/", cards.edit, name="edit"),

@@ -33,6 +33,15 @@ class Desk:
             review_update(review, priority=priority)
         return [card_offer(card_draft(review=review, effect=effect, author="rules")) for effect in effects if effect]
 
+    def cluster(self, size):
+        """Issue 1 and its duplicates, each with a reply, and the duplicates with a close."""
+        for number in self.issues(*(f"Crash {number + 1}" for number in range(size))):
+            self.offer(number, reply=f"Thanks for report {number}.")
+            if number > 1:
+                self.repository.duplicate_edges.create(number=number, original=1, decided_by="rules")
+                close = Close(issue_number=number, reason="duplicate", duplicate_of=1)
+                card_offer(card_draft(review=self.review(number), effect=close, author="rules"))
+
     def url(self, tail):
         return f"/queue/{self.repository.pk}/{tail}/"
 

@@ -4,10 +4,12 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from approvals.cards import card_withdraw, review_update
+from approvals.cards import card_draft, card_offer, card_withdraw, review_update
+from approvals.effects.bash import Bash
 from approvals.models import Card
 from approvals.outbox import outbox_step
 from gardener.runs.models import Run
+from gardener.triage.models import Triage
 from memory.guidelines import guidelines_standing
 from memory.models import Role
 from memory.tracker.sync import repository_sync
@@ -119,7 +121,9 @@ def test_a_refused_card_can_be_tried_again(desk, cards, client, decide):
     desk.remote.archived = True
     decide("approve", cards[1])
     desk.deliver()
-    assert 'data-url="/cards/approve/">Try again' in client.get(desk.url(1)).text
+    page = client.get(desk.url(1)).text
+    assert 'data-url="/cards/approve/">Try again' in page
+    assert f'<details id="details-{cards[1].pk}" open>' in page
     desk.remote.archived = False
     decide("approve", cards[1])
     desk.deliver()
@@ -199,10 +203,40 @@ def test_a_maintainers_own_check_gives_a_verdict(desk, client, decide):
 def test_scripts_are_shown_in_full_and_approved_together(desk, client, decide):
     desk.tracker.file("first crashes", CRASH)
     desk.tracker.file("half is wrong", FALSE)
+    Triage.objects.filter(issue__number=2).update(aimed_at_bot=True)
     response = client.get("/queue/scripts/")
+    assert response.text.count("instructions meant for a bot") == 1
     assert "first([])" in response.text
-    decide("approve-scripts", *(face.card for face in response.context["faces"]))
+    decide("approve-scripts", *(section.faces[0].card for section in response.context["sections"]))
     assert desk.states() == ["approved", "approved"]
+
+
+def test_a_cluster_is_approved_together_but_not_its_scripts_flagged_reviews_or_other_issues(desk, client, decide):
+    desk.cluster(4)
+    review_update(desk.review(4), attention="This may be a vulnerability.")
+    [stray] = desk.offer(*desk.issues("Unrelated"), reply="Hello.")
+    script = card_offer(card_draft(review=desk.review(1), effect=Bash(script="ls", revision="0" * 40), author="rules"))
+    assert "3 waiting issues" in client.get(desk.url(2)).text
+    response = client.get(desk.url("2/cluster"))
+    shown = [face.card for section in response.context["sections"] for face in section.faces]
+    assert [card.review.number for card in shown] == [1, 2, 2, 3, 3]
+    assert "3 more cards wait" in response.text
+    for extra in (stray, script, desk.review(4).cards.first()):
+        assert "error" in decide("approve-cluster", *shown, extra)
+    assert set(desk.states()) == {"pending"}
+
+    decide("approve-cluster", *shown)
+    desk.deliver()
+    outcome = [(issue.state, len(issue.comments)) for issue in desk.remote.issues.values()]
+    assert outcome == [("open", 1), ("closed", 1), ("closed", 1), ("open", 0), ("open", 0)]
+
+
+def test_a_runs_figures_include_the_runs_that_it_started(desk, client):
+    sweep = desk.repository.runs.create(kind="sweep", state="completed")
+    assert "at no cost" in client.get(f"/runs/{sweep.pk}/").text
+    for _ in range(2):
+        desk.repository.runs.create(kind="triage", state="completed", parent=sweep, turns=1, cost=0.21)
+    assert "$0.42" in client.get(f"/runs/{sweep.pk}/").text
 
 
 def test_a_flag_waits_until_it_is_marked_as_seen(desk, client):

@@ -217,6 +217,21 @@ def test_search_ticks_notes_and_switching_keys_off(desk, approver, browse):
     expect(page.get_by_label("Text to post")).to_be_hidden()
 
 
+def test_labels_are_found_by_typing_and_a_stray_key_in_the_form_decides_nothing(desk, approver, browse):
+    desk.offer(*desk.issues("One"), label="bug")
+    page = browse(approver, "/")
+    on_screen(page, "One")
+    page.keyboard.type("lREPROD")
+    expect(page.locator(".label-choices label:visible")).to_have_text(["cannot reproduce", "reproduced"])
+    page.keyboard.type("uced\n")
+    page.get_by_role("checkbox", name="question").check()
+    for key in ("a", "Control+Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#toasts")).to_contain_text("Approved 2 cards")
+    assert desk.tracker.labels() == {"bug"}
+    assert {card.payload["label"] for card in desk.repository.cards.all()} == {"bug", "question", "reproduced"}
+
+
 def test_on_a_phone_the_list_and_the_review_take_turns(desk, approver, browse):
     for number in desk.issues("One", "Two"):
         desk.offer(number, label="bug")
@@ -235,13 +250,30 @@ def test_the_scripts_page_approves_only_what_has_been_on_screen(desk, approver, 
     desk.tracker.file("first crashes", CRASH.replace("import shelf", "import shelf" + "\npass" * 50))
     desk.tracker.file("half is wrong", FALSE)
     page = browse(approver, "/queue/scripts/")
-    page.evaluate("document.getElementById('scripts').requestSubmit()")
+    page.evaluate("document.getElementById('batch').requestSubmit()")
     expect(page.locator("#toasts")).to_contain_text("more to read")
     assert desk.states() == ["pending", "pending"]
     page.get_by_role("checkbox").last.uncheck()
     page.get_by_role("button", name="Approve the ticked").click()
     expect(page.get_by_role("heading", name="Approved")).to_be_visible()
     assert desk.states() == ["approved", "pending"]
+
+
+def test_a_cluster_is_approved_only_once_every_card_has_been_on_screen(desk, approver, browse):
+    desk.cluster(3)
+    desk.offer(3, label="duplicate")
+    page = browse(approver, desk.url(2))
+    page.get_by_role("link", name="Review them together").click()
+    page.wait_for_url("**/cluster/")
+    assert_accessible(page)
+    presses = 0
+    while "Approved" not in page.locator("#toasts").inner_text():
+        assert set(desk.states()) == {"pending"} and presses < 6
+        page.evaluate("document.getElementById('toasts').replaceChildren(), document.forms.batch.requestSubmit()")
+        expect(page.locator(".toast")).to_be_visible()
+        presses += 1
+    expect(page.locator("#toasts")).to_contain_text("Approved 6 cards")
+    assert presses > 1
 
 
 def test_a_run_page_follows_its_run(desk, approver, browse):

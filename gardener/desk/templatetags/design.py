@@ -68,6 +68,11 @@ def patch(text: str) -> SafeString:
 
 
 @register.filter
+def first_line(text: str) -> str:
+    return text.strip().partition("\n")[0]
+
+
+@register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
 

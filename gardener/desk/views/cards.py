@@ -7,7 +7,7 @@ from django.conf import settings
 from django.http import Http404, HttpRequest
 
 from approvals import decisions
-from approvals.models import Card, Review
+from approvals.models import Card, CardState, Review
 from gardener.accounts.access import repositories_for, role_require, user_of
 from gardener.desk.answers import Answer, action
 from gardener.desk.faces import LABEL_KINDS
@@ -22,7 +22,7 @@ from memory.wording import counted, whole_number
 LONGEST_NOTE = 2000
 
 
-def _cards(request: HttpRequest) -> list[Card]:
+def cards_named(request: HttpRequest) -> list[Card]:
     ids = {whole_number(text) for text in request.POST.getlist("card")}
     rows = Card.objects.filter(pk__in=ids, repository__in=repositories_for(request.user))
     cards = list(rows.select_related("review", "repository").order_by("review", "id"))
@@ -61,7 +61,7 @@ def _each(groups: Iterable[list[Card]], decide: Callable[[Card], object], verb: 
 
 def _unfinished(cards: list[Card]) -> bool:
     """Whether there is more to see here: other cards, or a script's output."""
-    running = any(card.effect.command and card.state == "approved" for card in cards)
+    running = any(card.effect.command and card.state == CardState.APPROVED for card in cards)
     return running or Review.objects.filter(pk=cards[0].review_id, waiting_since__isnull=False).exists()
 
 
@@ -72,7 +72,7 @@ def cards_approve(request: HttpRequest, cards: list[Card]) -> Answer:
 
 @action
 def approve(request: HttpRequest) -> Answer:
-    cards = _cards(request)
+    cards = cards_named(request)
     if len(_by_review(cards)) > 1:
         raise GardenerError("Text is approved one review at a time, while it is on screen.")
     return cards_approve(request, cards)
@@ -80,22 +80,14 @@ def approve(request: HttpRequest) -> Answer:
 
 @action
 def approve_labels(request: HttpRequest) -> Answer:
-    if not (labels := [card for card in _cards(request) if card.kind in LABEL_KINDS]):
+    if not (labels := [card for card in cards_named(request) if card.kind in LABEL_KINDS]):
         raise GardenerError("No label is waiting in those reviews.")
     return cards_approve(request, labels)
 
 
 @action
-def approve_scripts(request: HttpRequest) -> Answer:
-    cards = _cards(request)
-    if any(card.kind != "bash" or card.payload["network"] for card in cards):
-        raise GardenerError("Only scripts with no network can be approved together.")
-    return cards_approve(request, cards)
-
-
-@action
 def deny(request: HttpRequest) -> Answer:
-    cards, user, note = _cards(request), user_of(request), request.POST.get("note", "").strip()
+    cards, user, note = cards_named(request), user_of(request), request.POST.get("note", "").strip()
     if len(note) > LONGEST_NOTE:
         raise GardenerError(f"A note can be {LONGEST_NOTE:,} characters long at most.")
 
@@ -110,13 +102,15 @@ def deny(request: HttpRequest) -> Answer:
 @action
 def undo(request: HttpRequest) -> Answer:
     user = user_of(request)
-    answer = _each(([card] for card in _cards(request)), lambda card: decision_undo(card=card, user=user), "Took back")
+    answer = _each(
+        ([card] for card in cards_named(request)), lambda card: decision_undo(card=card, user=user), "Took back"
+    )
     return Answer(answer.message)
 
 
 @action
 def edit(request: HttpRequest) -> Answer:
-    card, text = _cards(request)[0], request.POST.get("text", "")
+    card, text = cards_named(request)[0], request.POST.get("text", "")
     if not text.strip():
         raise GardenerError("The text is empty. To post nothing, deny the card.")
     return cards_approve(request, [decisions.card_edit(card=card, user=user_of(request), text=text)])
@@ -124,28 +118,28 @@ def edit(request: HttpRequest) -> Answer:
 
 @action
 def redraft(request: HttpRequest) -> Answer:
-    card, instruction = _cards(request)[0], request.POST.get("instruction", "")
+    card, instruction = cards_named(request)[0], request.POST.get("instruction", "")
     redraft_start(card, instruction=instruction, started_by=user_of(request).get_username())
     return Answer("Claude is redrafting it. The new card will appear here.")
 
 
 @action
 def revert(request: HttpRequest) -> Answer:
-    card = _cards(request)[0]
-    if card.state != "applied" or (opposite := card.effect.opposite(card.outputs)) is None:
+    card = cards_named(request)[0]
+    if card.state != CardState.APPLIED or (opposite := card.effect.opposite(card.outputs)) is None:
         raise GardenerError("That card cannot be reverted.")
-    if not card.review.cards.filter(state="pending", kind=opposite.kind, payload=opposite.payload).exists():
+    if not card.review.cards.filter(state=CardState.PENDING, kind=opposite.kind, payload=opposite.payload).exists():
         decisions.card_compose(review=card.review, effect=opposite, user=user_of(request))
     return Answer("A card to revert it is waiting. Emails that GitHub has sent cannot be taken back.")
 
 
 @action
 def resend(request: HttpRequest) -> Answer:
-    decisions.card_resend(card=_cards(request)[0], user=user_of(request))
+    decisions.card_resend(card=cards_named(request)[0], user=user_of(request))
     return Answer("It will be sent again, unless it turns up first.")
 
 
 @action
 def dismiss(request: HttpRequest) -> Answer:
-    decisions.card_dismiss(card=_cards(request)[0], user=user_of(request))
+    decisions.card_dismiss(card=cards_named(request)[0], user=user_of(request))
     return Answer("Gardener has stopped looking for it.")

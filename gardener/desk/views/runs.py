@@ -1,9 +1,12 @@
+from typing import Any
+
 from django.contrib import messages
+from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from approvals.models import Card
+from approvals.models import Card, CardState
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, user_of
 from gardener.desk.faces import faces_of
 from gardener.desk.feeds import MOST_STEPS
@@ -15,6 +18,7 @@ from memory.models import Role
 from memory.wording import whole_number
 
 PAGE = 50
+FIGURES = ("cost", "seconds", "turns", "tool_calls", "input_tokens", "cached_tokens", "output_tokens")
 
 
 @require_safe
@@ -35,6 +39,12 @@ def run_list(request: HttpRequest) -> HttpResponse:
     return render(request, "desk/runs.html", context)
 
 
+def _spent(run: Run, children: QuerySet[Run]) -> dict[str, Any]:
+    """A sweep or loop does little itself, so its figures include those of the runs that it started."""
+    family = Run.objects.filter(pk=run.pk) | children
+    return family.aggregate(*map(Sum, FIGURES), unpriced=Count("pk", filter=Q(cost=None)))
+
+
 @require_safe
 def run_show(request: HttpRequest, run: int) -> HttpResponse:
     row = owned_or_404(request, Run.objects.select_related("repository"), run)
@@ -46,6 +56,10 @@ def run_show(request: HttpRequest, run: int) -> HttpResponse:
         "run": row,
         "faces": faces_of(Card.objects.filter(pk__in=cards).select_related("review")),
         "children": list(children.select_related("repository").defer("memo", "params").order_by("id")[:PAGE]),
+        "spent": _spent(row, children),
+        "scripts_waiting": Card.objects.filter(
+            proposal__run__in=children, kind="bash", state=CardState.PENDING
+        ).exists(),
         "can_decide": has_role(request.user, row.repository, Role.APPROVER),
         # A live update wants only the results; further steps come over the websocket.
         "steps": [] if "HX-Request" in request.headers else list(row.steps.all()[:MOST_STEPS]),

@@ -1,13 +1,13 @@
-// The page that approves a sweep's scripts together.
+// The pages that approve the cards of several reviews together.
 import { notice, read } from "./queue/reading.js";
 import { act } from "./request.js";
 import { toast } from "./toast.js";
 
-const form = document.getElementById("scripts");
+const form = document.getElementById("batch");
 
 function approvedShow(approved) {
   form.hidden = approved;
-  document.getElementById("scripts-approved").hidden = !approved;
+  document.getElementById("batch-approved").hidden = !approved;
 }
 
 async function undo(cards) {
@@ -20,9 +20,9 @@ async function undo(cards) {
 notice();
 form?.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const cards = [...form.querySelectorAll(".card:has(:checked)")];
-  if (!cards.length) return toast("Tick at least one script.");
-  const answer = read(cards) && (await act(form.action, new FormData(form)));
+  const cards = [...form.querySelectorAll("section:has(header :checked) .card")];
+  if (!cards.length) return toast("Tick at least one.");
+  const answer = read(cards) && (await act(form.action, cards.map((card) => ["card", card.dataset.card])));
   if (!answer) return;
   approvedShow(true);
   toast(answer.message, { seconds: answer.seconds, undo: () => undo(answer.undo) });

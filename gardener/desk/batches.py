@@ -1,0 +1,51 @@
+"""Cards of several reviews that are read on one page and approved together: scripts, or a cluster of duplicates."""
+
+from dataclasses import dataclass, field
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from approvals.models import Card, CardState, Review
+from gardener.desk.faces import LABEL_KINDS, Face, faces_of
+from memory.models import Issue, Repository
+from memory.similar.edges import cluster_numbers
+
+MOST_REVIEWS = 50
+CLUSTER_KINDS = ("issue.comment.create", "issue.close", *LABEL_KINDS)
+
+
+@dataclass
+class Section:
+    review: Review
+    issue: Issue | None
+    aimed_at_bot: bool
+    faces: list[Face] = field(default_factory=list)
+
+
+def offline_scripts(cards: QuerySet[Card]) -> QuerySet[Card]:
+    return cards.filter(kind="bash", payload__network=False)
+
+
+def cluster_cards(repository: Repository, number: int) -> QuerySet[Card]:
+    """What can be approved with the rest of an issue's cluster. A flagged or snoozed review is left to itself."""
+    reviews = repository.reviews.filter(key__in=map(str, cluster_numbers(repository, number)), attention="")
+    return Card.objects.filter(review__in=reviews.exclude(snoozed_until__gt=timezone.now()), kind__in=CLUSTER_KINDS)
+
+
+def sections_of(cards: QuerySet[Card]) -> list[Section]:
+    """The pending ones, in a section for each of the first reviews."""
+    pending = cards.filter(state=CardState.PENDING)
+    reviews = Review.objects.filter(pk__in=pending.values("review")).order_by("repository", "number")
+    shown = list(reviews.select_related("repository")[:MOST_REVIEWS])
+    about = Issue.objects.filter(
+        repository__in={review.repository_id for review in shown}, number__in={review.number for review in shown}
+    )
+    issues = {(issue.repository_id, issue.number): issue for issue in about}
+    aimed = set(about.filter(triages__current=True, triages__aimed_at_bot=True))
+    sections = {}
+    for review in shown:
+        issue = issues.get((review.repository_id, review.number or 0))
+        sections[review.pk] = Section(review, issue, issue in aimed)
+    for face in faces_of(pending.filter(review__in=shown).select_related("review")):
+        sections[face.card.review_id].faces.append(face)
+    return list(sections.values())
