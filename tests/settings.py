@@ -26,4 +26,6 @@ from gardener.settings import DATABASES, HOME  # noqa: E402
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "gardener.sqlite3")}
+    # No test cuts the power. Processes that tests start keep the product's setting.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
