@@ -15,6 +15,7 @@ from gardener.triage.analysts import Analyst, Assessment
 from gardener.triage.analysts.claude import Claude
 from gardener.triage.analysts.rules import Rules
 from gardener.triage.case import Case
+from gardener.triage.doubts import doubt_find
 from gardener.triage.models import Flag, Triage
 from gardener.triage.proposals import cards_draft, cards_offer
 from gardener.triage.reading.kinds import Kind
@@ -28,7 +29,12 @@ from memory.tracker.cache import issue_with_comments
 from memory.tracker.errors import Gone
 
 SUPERSEDED = "A newer triage of this issue took its place."
-DELIBERATE = "The repository raises this error on purpose, so it may not be a bug."
+READ_AS = {
+    Kind.FEATURE: "Read as a feature request.",
+    Kind.QUESTION: "Read as a question.",
+    Kind.DOCUMENTATION: "Read as being about documentation.",
+    Kind.OTHER: "Not read as a bug, request or question, so nothing was checked.",
+}
 # Higher comes first in the queue.
 FLAGGED, SCRIPT_WAITING, BUG = 100, 30, 10
 REPRODUCED = {"critical": 80, "high": 70, "medium": 60, "low": 50, "": 50}
@@ -127,19 +133,11 @@ def _verdict_find(case: Case, analyst: Analyst, assessment: Assessment) -> None:
     found = Reproduction(Verdict.INCONCLUSIVE, assessment.unchecked or "No check could be designed for this report.")
     if not assessment.unchecked:
         found = _result_earlier(case) or analyst.reproduce(assessment) or found
-    triage, facts = case.triage, found.facts
+    triage = case.triage
     triage.verdict, triage.reason, triage.proof = found.verdict, found.reason, found.proof
-    # An error that an older release did not raise is news, however deliberate it looks.
-    explained = facts.get("last_good") or case.ctx.params.get("check") or _refuses_its_own_output(case)
-    if facts.get("deliberate") and not explained:
-        triage.doubt = DELIBERATE
-    if (through := str(facts.get("through", "")).partition(":")[0]) and through in case.project.paths:
+    triage.doubt = doubt_find(case, found) or triage.doubt
+    if (through := str(found.facts.get("through", "")).partition(":")[0]) and through in case.project.paths:
         triage.component = through
-
-
-def _refuses_its_own_output(case: Case) -> bool:
-    example = case.report.example
-    return bool(example and example.round_trip)
 
 
 def _result_earlier(case: Case) -> Reproduction | None:
@@ -202,5 +200,5 @@ def _save(triage: Triage) -> None:
 def _summary(triage: Triage) -> str:
     if triage.flag:
         return f"Flagged privately: {triage.flag}."
-    found = f"{Verdict(triage.verdict).label}. {triage.reason}" if triage.verdict else f"Read as: {triage.kind}."
+    found = f"{Verdict(triage.verdict).label}. {triage.reason}" if triage.verdict else READ_AS[Kind(triage.kind)]
     return f"{found} Duplicate of #{triage.duplicate_of}." if triage.duplicate_of else found

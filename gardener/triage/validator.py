@@ -1,9 +1,14 @@
 """The host's last word on a drafted reply: it may say no more than Gardener knows."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from urllib.parse import unquote
 
+from markdown_it import MarkdownIt
+
+from approvals.outbound import mentioned
 from gardener.triage.reading.pieces import words
 from memory.secrets import secrets_found
 
@@ -29,7 +34,8 @@ _PROMISE = words(r"""(?:will|\w+'ll|going to|shall|plan(?:ning)? to|intend to)(?
     working on (?:it|this|a \w+)| (?:next|upcoming|future) (?:release|version|week|month|sprint)| eta| tomorrow|
     (?:by|before) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|the end of|\d{4}-\d\d)|
     (?:within|in) (?:a few|a couple of|an?|\d+|two|three) (?:hours?|days?|weeks?|months?)""")
-_CODE = re.compile(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+_ADDRESS = re.compile(r"(?i)(?:https?://|\bwww\.)[^\s<>\"]*[^\s<>\").,;:!?]")
+_markdown = MarkdownIt("commonmark", {"html": False})  # HTML is read as text, so that it hides nothing.
 
 
 @dataclass(frozen=True)
@@ -52,18 +58,33 @@ def reply_problems(reply: str, grounds: Grounds) -> list[str]:
         return ["It is empty."]
     if len(reply) > LONGEST_REPLY:
         return [f"It is longer than {LONGEST_REPLY} characters."]
-    prose = " ".join(re.sub(r"[*_]", "", _CODE.sub(" code ", reply)).replace("’", "'").lower().split())
+    prose, links = _parts(reply)
+    prose = " ".join(prose.replace("’", "'").lower().split())
     problems = _claims(prose, grounds) + _citations(reply, grounds)
     if promise := _PROMISE.search(prose):
         problems.append(f"It promises a fix or a date (“{promise[0]}”).")
     if kinds := secrets_found(reply):
         problems.append(f"It holds a secret ({', '.join(kinds)}).")
-    if _mentions(_CODE.sub(" ", reply)) - _mentions(grounds.instruction):
+    if set(mentioned(reply)) - set(mentioned(grounds.instruction)):
         problems.append("It mentions someone, and no maintainer asked for that.")
-    links = re.findall(r"(?i)(?:https?://|\bwww\.|(?<=\]\()//)[^\s)>\"]*[^\s)>\".,]", _CODE.sub(" ", reply))
-    if any(not _is_allowed(link, grounds) for link in links):
+    if any(not _is_inside(link, grounds.repository_url) for link in links - set(_ADDRESS.findall(grounds.instruction))):
         problems.append("It links outside the repository.")
     return problems
+
+
+def _parts(reply: str) -> tuple[str, set[str]]:
+    """The words that a reader sees outside code, and where the reply links to."""
+    shown, links = [], set()
+    for block in _markdown.parse(reply):
+        for token in block.children or [block]:
+            links |= {str(token.attrs[name]) for name in ("href", "src") if name in token.attrs}
+            if token.type in ("text", "image"):
+                shown.append(token.content)
+            elif not token.type.endswith(("_open", "_close")) or token.block:
+                shown.append(" code " if token.type == "code_inline" else " ")
+    prose = "".join(each for each in "".join(shown) if unicodedata.category(each) != "Cf")
+    in_html = re.findall(r"""(?i)\b(?:href|src(?:set)?) ?= ?['"]?([^\s'">]+)""", prose)
+    return prose, {*links, *in_html, *_ADDRESS.findall(prose)}
 
 
 def _claims(prose: str, grounds: Grounds) -> list[str]:
@@ -94,10 +115,6 @@ def _citations(reply: str, grounds: Grounds) -> list[str]:
     return problems
 
 
-def _mentions(text: str) -> set[str]:
-    return {name.lower() for name in re.findall(r"(?<![\w/])@([A-Za-z\d][\w-]*)", text)}
-
-
-def _is_allowed(link: str, grounds: Grounds) -> bool:
-    inside = bool(grounds.repository_url) and f"{link}/".startswith(f"{grounds.repository_url}/") and "/.." not in link
-    return inside or link in grounds.instruction
+def _is_inside(link: str, repository_url: str) -> bool:
+    climbs = re.search(r"/\.\.|\\", unquote(link))
+    return bool(repository_url) and f"{link}/".startswith(f"{repository_url}/") and not climbs

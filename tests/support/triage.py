@@ -13,6 +13,14 @@ def half(number):
     if number < 0:
         raise ValueError("negative")
     return number // 2
+
+def last(items):
+    \"""The last item. Raises IndexError if there is none.
+
+    >>> last("ab")
+    'b'
+    \"""
+    return items[-1]
 """
 LABELS = ["bug", "question", "duplicate", "reproduced", "cannot reproduce", "needs info", "severity: high"]
 

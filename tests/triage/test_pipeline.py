@@ -10,6 +10,7 @@ from approvals.sandbox.check import Check, Symptom
 from gardener.demo.sample import sample_create
 from gardener.triage.services import reply_states, triage_start
 from memory.rulings import ruling_correct
+from memory.similar.results import Suggestion
 from memory.tracker.sync import repository_sync
 from tests.support.triage import Tracker
 from tests.triage.reports import CRASH, FALSE, VAGUE
@@ -156,10 +157,29 @@ def test_a_flagged_report_gets_attention_and_no_card_or_model_call(tracker, mode
     assert triage.review.attention and triage.review.waiting_since
 
 
-def test_a_deliberate_error_gets_no_verdict_label_or_draft(tracker, checked):
-    triage = checked("```\nimport shelf\nshelf.half(-1)\n```\nValueError: negative", "half crashes")
+@pytest.mark.parametrize(
+    ("body", "doubt"),
+    [
+        ("```\nshelf.half(-1)\n```\nValueError: negative", "on purpose"),
+        ("```\nshelf.last([])\n```\nIndexError: list index out of range", "own documentation"),
+        ("```\n>>> print(shelf.last('ab'))\nb\n```\nIt should be `a`.", "own documentation"),
+        ("```\n>>> shelf.half(7)\n3\n```\nI expected `3.5`. Is this intended?", "only a maintainer"),
+    ],
+)
+def test_what_looks_intended_gets_no_label_or_draft(tracker, checked, body, doubt):
+    triage = checked(body, "A wrong result")
     assert (triage.verdict, tracker.pending()) == ("reproduced", [])
-    assert "on purpose" in triage.review.attention
+    assert doubt in triage.review.attention
+
+
+def test_what_a_maintainer_calls_intended_gets_no_bug_label_even_a_learned_one(tracker, monkeypatch):
+    learned = Suggestion(name="bug", reason="Like other bugs.")
+    monkeypatch.setattr("memory.similar.services._labels_learned", lambda issue: [learned])
+    tracker.remote.issue("It crashes", VAGUE, author="reporter")
+    tracker.remote.comment(1, "I don't think this is intended. Is it by design?", author="maintainer")
+    assert (tracker.triage().doubt, tracker.labels()) == ("", {"bug"})
+    tracker.remote.comment(1, "I checked. This is by design.", author="maintainer")
+    assert ("intended" in tracker.triage().doubt, tracker.pending()) == (True, [])
 
 
 def test_a_maintainers_ruling_outranks_a_later_check(tracker, checked, approve):

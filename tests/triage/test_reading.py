@@ -41,17 +41,25 @@ RAISING = {
     "works, but": "Works:\n`shelf.pack([1])`\n\nFails:\n`shelf.pack([])`\n\nWorks, but is slow:\n`shelf.pack([0])`\n\n"
     + INDEX,
     "named by the traceback": f"~~~\nshelf.pack([2])\n~~~\n~~~\n{PACK}\n~~~\n~~~\nshelf.pack([3])\n~~~\n{TRACEBACK}",
+    "code on the fence's line": f"~~~{PACK}~~~\n\n{INDEX}",
+    "single backticks": f"This:\n`{PACK}`\n\n{INDEX}",
+    "folded with no gaps": f"<details>\n<summary>Code</summary>\n~~~\n{PACK}\n~~~\n</details>\n\n{INDEX}",
+    "no space after the prompt": f"~~~\n>>>import shelf\n>>>shelf.pack([])\n{TRACEBACK}\n~~~",
+    "prompts out of line": f"~~~\n>>> import shelf\n    >>> shelf.pack([])\n    {INDEX}\n~~~",
+    "bare transcript with gaps": f"In [1]: import shelf\n\nIn [2]: shelf.pack([])\n{INDEX}",
+    "no fence or import": f"Try\nshelf.pack([])\n\n{TRACEBACK}",
+    "non-breaking spaces": f"~~~\n>>> {PACK.replace(chr(10), chr(10) + '>>> ')}\n{INDEX}\n~~~".replace(" ", "\xa0"),
+    "powershell": f"~~~\nPS C:\\work> python.exe -c 'import shelf\n> shelf.pack([])'\n{TRACEBACK}\n~~~",
     "hoped for another": f"~~~\n{PACK}\n~~~\nI expected a ValueError but got `{INDEX}`.",
 }
 
 
 @pytest.mark.parametrize("body", RAISING.values(), ids=RAISING)
-@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["lf", "crlf"])
-def test_an_exception_is_found_with_its_example(body, saved):
-    report = read(saved(body))
-    assert report.kind == "bug"
-    assert (report.check.language, report.check.script, str(report.check.symptom)) == ("python", PACK, INDEX)
-    assert not report.example.ambiguous
+def test_an_exception_is_found_with_its_example(body):
+    for report in (read(body), read("\ufeff" + body.replace("\n", "\r\n"))):
+        assert report.kind == "bug"
+        assert (report.check.language, report.check.script, str(report.check.symptom)) == ("python", PACK, INDEX)
+        assert not report.example.ambiguous
 
 
 WRONG = {
@@ -98,6 +106,10 @@ WRONG = {
     "the call in each section": f"~~~\n{SIZE}\n~~~\n### Actual\n`shelf.size(7.25)` returns `7.25 Bytes`\n"
     "### Expected\n`shelf.size(7.25)` returns `7 Bytes`",
     "against the docs": f"The docs say:\n~~~\n{SIZE}\n# 7 Bytes\n~~~\nbut I get:\n~~~\n{SIZE}\n# 7.25 Bytes\n~~~",
+    "arrow": f"~~~\n{SIZE}\n>> 7.25 Bytes  # !! expected 7 Bytes\n~~~",
+    "no prompts": f"{SIZE}\n'7.25 Bytes'\n\nIt should be `7 Bytes`.",
+    "not as expected": "I am not getting the expected size:\n~~~\n>>> print(shelf.size(7.25))\n7.25 Bytes\n~~~\n"
+    "It should be `7 Bytes`.",
     "doctest": "~~~\n>>> print(shelf.size(7.25))\n7 Bytes\n~~~\nI expect `7 Bytes` as above but get `7.25 Bytes`.",
 }
 
@@ -126,6 +138,7 @@ def test_an_assertion_is_its_own_symptom(code, rest):
     "code",
     [
         "shelf.size(7)  # '7 Bytes' as expected\nshelf.size(7.25) # get '7.25 Bytes', expected '7 Bytes'\nsize(9)",
+        ">>> shelf.size(7)\n'7 Bytes'\n\n# here it goes wrong:\n>>> shelf.size(7.25)\n'7.25 Bytes'\n>>> 1\n1",
         ">>> shelf.size(7)  # as expected\n'7 Bytes'\n>>> shelf.size(7.25)  # not good\n'7.25 Bytes'\n>>> 1\n1",
     ],
 )
@@ -194,8 +207,37 @@ def test_reading_the_projects_own_output_is_a_round_trip(code, own):
     assert read(f"~~~\n{code}\n~~~").example.round_trip is own
 
 
-def test_curly_quotes_inside_a_string_are_kept():
-    assert "“a”" in read(f"~~~\nshelf.pack('“a”')\n~~~\n{INDEX}").check.script
+@pytest.mark.parametrize("text", ["“a”", "a\xa0b"])
+def test_curly_quotes_and_non_breaking_spaces_inside_a_string_are_kept(text):
+    assert text in read(f"~~~\nshelf.pack('{text}')\n~~~\n{INDEX}").check.script
+
+
+def test_tildes_make_a_fence():
+    assert read(None, comments=[Message(f"~~~python\n{PACK}\n~~~\n{INDEX}")]).check.script == PACK
+
+
+def test_a_long_string_may_be_pasted_with_no_prompts():
+    check = read("~~~\n>>> rows = '''\na\n\nb\n'''\n>>> shelf.pack(rows)\n1\n~~~").check
+    assert (check.script, check.symptom.text) == ("import shelf\nrows = '''\na\n\nb\n'''\nshelf.pack(rows)", "1")
+
+
+def test_steps_that_quote_two_releases_outputs():
+    run = 'python -c "import shelf; print(shelf.size(7.25))"'
+    check = read(f"1. Install 1.1.0\n2. {run}\n> 7 Bytes\n3. Install 1.2.0\n4. {run}\n> 7.25 Bytes").check
+    assert (check.symptom.text, check.expected_output) == ("7.25 Bytes", "7 Bytes")
+
+
+def test_an_error_that_is_returned_is_an_output():
+    check = read("~~~\n>>> shelf.size('')\nSizeError('empty')\n~~~", "size gives a SizeError").check
+    assert (check.symptom.kind, check.symptom.text) == ("output", "SizeError('empty')")
+
+
+def test_a_transcript_after_a_wish_is_not_taken_for_the_right_answer():
+    assert read("I expected this to round down:\n~~~\n>>> shelf.size(7.25)\n7.25\n~~~").check is None
+
+
+def test_imports_alone_have_no_output_to_check():
+    assert read("import shelf\nprint shelf.size(1)\n\nprints `2` instead of `1`").check is None
 
 
 def test_set_up_from_an_earlier_block_is_included_and_its_calls_are_not():
@@ -256,6 +298,11 @@ def test_an_example_in_a_later_comment_is_joined_to_the_error_in_the_body():
     assert (report.check.script, str(report.check.symptom)) == (PACK, INDEX)
 
 
+def test_hundreds_of_comments_do_not_hide_the_reporters_example():
+    report = read("It crashes", comments=[RAISING["no language"], *[Message("Same here", by_reporter=False)] * 300])
+    assert (report.check.script, len(report.messages)) == (PACK, 21)
+
+
 def test_the_reporters_example_outranks_a_bystanders():
     other = Message("```\nimport shelf\nshelf.size(0)\n```\nKeyError: 0", by_reporter=False)
     assert read(RAISING["no language"], comments=[other]).check.script == PACK
@@ -288,6 +335,7 @@ def test_a_value_that_may_be_either_the_fault_or_the_wish_is_ambiguous(body):
         ("Wrong docs for pack", f"It returns `1`, not `2`:\n~~~\n{PACK}\n~~~", "documentation"),
         ("Optionally take an empty list", RAISING["transcript"], "feature"),
         ("Size of one", "~~~\n>>> shelf.size(1)\n'1 Bytes'\n~~~", "bug"),
+        ("Use a deque instead of a list", None, "other"),
         ("Release 2.0", "Checklist to follow.", "other"),
         ("It doesn’t work", None, "bug"),
     ],
@@ -309,6 +357,7 @@ def test_a_maintainers_label_decides_the_kind():
         (f"~~~\nshelf.pack(my_rows)\n~~~\n{INDEX} on v1.2.0", ["definitions"]),
         (f"~~~\n{PACK}\n~~~\nshelf==1.2.0", ["actual", "expected"]),
         (f"~~~\n{PACK}\n~~~\nThis should be refused, and it is not.", []),
+        (f"~~~\n{PACK}\n~~~\nSo:\n~~~\nBus error (core dumped)\n~~~", []),
         (f"~~~\n# comes back in the wrong order\n{PACK}\n~~~", []),
         ("![screenshot](https://example.test/a.png)", []),
         ("See https://example.test/notebook", []),

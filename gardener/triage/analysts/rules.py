@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gardener.triage.analysts import Assessment
 from gardener.triage.case import Case
 from gardener.triage.reading.kinds import Kind
+from gardener.triage.reading.pieces import Role
 from gardener.triage.reproduce.checks import Reproduction
 
 AMBIGUOUS = "It is not clear which example or output the report means is wrong."
@@ -37,7 +38,9 @@ class Rules:
             return "The report does not say exactly what goes wrong in its example."
         if report.example_elsewhere:
             return "There is nothing to run: the example is elsewhere, behind a link or in a screenshot."
-        return "There is nothing to run: the report has no example that calls this project."
+        if any(piece.is_code and piece.role is not Role.VERSION for piece in report.pieces):
+            return "There is nothing to run: no block in the report is an example that the rules analyst can run."
+        return "There is nothing to run: the report has no example."
 
     def reproduce(self, assessment: Assessment) -> Reproduction | None:
         return self.case.reproduce(assessment.check, "check") if assessment.check else None

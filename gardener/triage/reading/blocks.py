@@ -12,7 +12,14 @@ from gardener.triage.reading.pieces import Piece, Role
 from gardener.triage.reading.project import Project
 from gardener.triage.reading.python import python_complete, python_parse, quotes_straighten
 from gardener.triage.reading.remarks import COMPLAINT, closing_remarks, remark_split
-from gardener.triage.reading.transcripts import NODE_PROMPT, PYTHON_PROMPT, SHELL_PROMPT, Entry, transcript_read
+from gardener.triage.reading.transcripts import (
+    NODE_PROMPT,
+    PYTHON_PROMPT,
+    SHELL_PROMPT,
+    Entry,
+    transcript_read,
+    unprompted_read,
+)
 
 NOT_CODE = {"diff", "patch", "json", "yaml", "yml", "toml", "ini", "html", "xml", "pytb", "traceback", "log"}
 _READS = r"(?:loads?|parse|decode|deserialize|from_\w{1,20})"
@@ -36,6 +43,10 @@ class Example:
         return self.language != "shell" and bool(re.search(r"(?m)(?:^|;)[ \t]*assert\b", self.script))
 
     @property
+    def only_imports(self) -> bool:
+        return all(re.fullmatch(r"(?:import|from) [^;]*|", line) for line in self.script.split("\n"))
+
+    @property
     def round_trip(self) -> bool:
         """Whether it ends by reading what the project itself wrote, which the project cannot mean to refuse."""
         written = [_WRITES, *(rf"{name}\b" for name in re.findall(rf"(?m)\b(\w{{1,60}}) ?= ?{_WRITES}", self.script))]
@@ -45,12 +56,9 @@ class Example:
 def example_of(block: Piece, earlier: Sequence[Piece], stated: Outputs, project: Project) -> Example | None:
     if block.language in NOT_CODE or block.role is Role.VERSION:
         return None
-    setup = ["\n".join(e.typed for e in transcript_read(b.text, PYTHON_PROMPT)) or b.text for b in earlier]
-    entries = transcript_read(block.text, PYTHON_PROMPT)
-    if not entries and project.package:
-        entries = transcript_read(block.text, NODE_PROMPT) if not transcript_read(block.text, SHELL_PROMPT) else []
-    if entries:
-        return _prompted([e for e in entries if not re.match(r"[%!]|(?:exit|quit)\(", e.typed)], setup, stated, project)
+    setup = ["\n".join(entry.typed for entry in _entries(each.text, project)) or each.text for each in earlier]
+    if entries := _entries(block.text, project):
+        return _prompted(entries, setup, stated, project)
     if entries := transcript_read(block.text, SHELL_PROMPT):
         return _session(entries, earlier, stated, project)
     commands = [Entry(line) for line in block.text.replace("\\\n", " ").split("\n") if line.strip()]
@@ -64,17 +72,24 @@ def example_of(block: Piece, earlier: Sequence[Piece], stated: Outputs, project:
     return _session(commands, earlier, stated, project) if block.language in ("", *_SHELLS) else None
 
 
+def _entries(text: str, project: Project) -> list[Entry]:
+    """What was typed into Python or Node, if the text is such a session."""
+    # A comment that stands apart above a prompt is about what is typed there, and is no one's output.
+    text = re.sub(r"\n\n(#[^\n]*)\n+(>>> [^\n#]*[^\n#\\,(\[{'\"])$", r"\n\2  \1", text, flags=re.MULTILINE)
+    entries = transcript_read(text, PYTHON_PROMPT)
+    if not (entries or transcript_read(text, SHELL_PROMPT)):
+        entries = (transcript_read(text, NODE_PROMPT) if project.package else []) or unprompted_read(text)
+    return [entry for entry in entries if not re.match(r"[%!]|(?:exit|quit)\(", entry.typed)]
+
+
 def _prompted(entries: list[Entry], setup: Sequence[str], stated: Outputs, project: Project) -> Example | None:
     entries = _up_to_the_failure(entries, stated)
     if not (example := _program("\n".join(entry.typed for entry in entries), setup, project)):
         return None
     last, shown = entries[-1], [entry.shown for entry in entries if entry.shown]
     varies = re.search(r"0x|#|(?i:version)__", "".join(entry.typed + entry.shown for entry in entries))
-    if (
-        len(shown) > 1
-        and _failure_at(entries, stated) is None
-        and not (varies or same_output(last.shown, stated.expected))
-    ):
+    singled_out = _failure_at(entries, stated) is not None or same_output(last.shown, stated.expected)
+    if len(shown) > 1 and not (varies or singled_out):
         return replace(example, outputs=Outputs("\n".join(shown)), last_only=False)  # Any of them may be the wrong one.
     tree = python_parse(last.typed)
     alone = len(tree.body) == 1 if tree else "\n" not in last.typed
@@ -101,7 +116,7 @@ def _failure_at(entries: list[Entry], stated: Outputs) -> int | None:
 def _as_shown(example: Example, shown: str, stated: Outputs) -> Example:
     if error := error_in_output(shown):
         return replace(example, error=error)
-    shown, *remark = re.split(r" +(?:#|<-+) ", shown, maxsplit=1) if "\n" not in shown else [shown]
+    shown, *remark = re.split(r"(?<! ) +(?:#|<-+) ", shown, maxsplit=1) if "\n" not in shown else [shown]
     wanted = outputs_in_comment(remark[0]).expected if remark else None
     # A transcript may be written as a doctest, showing the right answer.
     outputs = Outputs(expected=shown) if same_output(shown, stated.expected) else Outputs(shown or None, wanted)
@@ -146,7 +161,7 @@ def _node(code: str, project: Project) -> Example | None:
     if re.search(rf"""(?:require\(|from |import[( ])['"](?:{re.escape(project.package)}|\.)(?:/[^'"]*)?['"]""", code):
         return Example("node", code)
     name = re.sub(r"\W+(\w)", lambda match: match[1].upper(), project.package.rpartition("/")[2])
-    calls = re.search(rf"(?m)^(?!\s+at ).*?(?<![\w./]){re.escape(name)}(?:\.\w+)?\(", code)
+    calls = re.search(rf"(?m)^(?![ \t]+at ).*?(?<![\w./]){re.escape(name)}(?:\.\w+)?\(", code)
     called = project.exports.intersection(re.findall(r"(?<![\w./])(\w+)\(", code))
     # Code that defines or imports anything is either whole or an excerpt of the project's source.
     if called and not calls and not re.search(r"\b(?:function|require|import|return)\b", code):
@@ -159,9 +174,10 @@ def _node(code: str, project: Project) -> Example | None:
 
 
 def _compiled(code: str, project: Project) -> Example | None:
-    if project.crate and "fn main(" in code and f"{project.crate}::" in code:
+    crate, go_module = project.manifests.crate, project.manifests.go_module
+    if crate and "fn main(" in code and f"{crate}::" in code:
         path, run = "examples/reported.rs", "cargo run --quiet --offline --example reported"
-    elif project.go_module and "func main(" in code and f'"{project.go_module}' in code:
+    elif go_module and "func main(" in code and f'"{go_module}' in code:
         path, run = "reported/main.go", "go run ./reported"
     else:
         return None

@@ -8,7 +8,10 @@ from gardener.triage.reading.report import Report
 from memory.secrets import redact
 
 BODY_LIMIT, COMMENT_LIMIT, BLOCK_LIMIT, MOST_COMMENTS = 5000, 1000, 1800, 4
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+# Controls, direction marks, tags and selectors. The joiners stay, since several scripts need them.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\U000e0000-\U000e01ef]"
+)
 
 
 def thread_brief(report: Report) -> dict[str, object]:
@@ -47,7 +50,7 @@ def sanitise(text: str, limit: int) -> str:
 
 def _text(pieces: list[Piece], limit: int) -> str:
     parts = (
-        f"```{piece.language[:20]}\n{_shorten(redact(piece.text), BLOCK_LIMIT)}\n```"
+        f"```{piece.language[:20]}\n{sanitise(piece.text, BLOCK_LIMIT)}\n```"
         if piece.is_code
         else re.sub(r"(https?://[^\s)]{60})[^\s)]+", r"\1…", piece.text)
         for piece in pieces

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gardener.triage.reading.pieces import Piece, Role, words
+from gardener.triage.reading.pieces import Piece, Role, preceding, words
 
 _NAME = r"(?<![\w.])(?:\w{1,40}\.){0,6}((?:[A-Z]\w{0,60})?(?:Error|Exception)|StopIteration|SystemExit)(?![\w(])"
 ERROR_NAME = re.compile(_NAME)
@@ -30,7 +30,7 @@ class ReportedError:
 def error_in_output(text: str) -> ReportedError | None:
     """The exception that ends the first traceback, following its chain, or else the first line that is one."""
     found, in_traceback = None, False
-    for line in map(str.strip, text.split("\n")):
+    for line in (each.strip(" \t|") for each in text.split("\n")):
         if line.startswith(("During handling of", "The above exception")):
             found = None
         elif "Traceback (most recent call last)" in line:
@@ -51,11 +51,7 @@ def error_reported(pieces: Sequence[Piece]) -> ReportedError | None:
 def crash_mentioned(pieces: Sequence[Piece]) -> bool:
     """Whether a sentence says that an error comes. "It fails" does not: that may be a wrong result."""
     told = (piece.text for piece in pieces if not piece.is_code and piece.role not in (Role.EXPECTED, Role.ASIDE))
-    return any(
-        not _NO_CRASH.search(text[max(0, match.start() - 50) : match.start()])
-        for text in told
-        for match in _CRASH.finditer(text)
-    )
+    return any(not _NO_CRASH.search(preceding(match, 50)) for text in told for match in _CRASH.finditer(text))
 
 
 def _surprises(piece: Piece) -> bool:
@@ -64,7 +60,7 @@ def _surprises(piece: Piece) -> bool:
 
 def _error_in_prose(line: str) -> ReportedError | None:
     for match in ERROR_NAME.finditer(line):
-        before, after = line[max(0, match.start() - 80) : match.start()], line[match.end() : match.end() + 300]
+        before, after = preceding(match, 80), line[match.end() : match.end() + 300]
         if match[1] in ("Error", "Exception") and not (before.endswith("`") and after.startswith(":")):
             continue
         if _WISHED.search(before) or _ABSENT.search(before) or re.match(r"`? (?:is not|isn't|should be) ", after):

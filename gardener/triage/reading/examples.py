@@ -9,7 +9,7 @@ from gardener.triage.reading.errors import error_in_output, error_reported
 from gardener.triage.reading.outputs import Outputs, outputs_in_prose, same_output
 from gardener.triage.reading.pieces import GOES_WRONG, WORKS, Piece, Role
 from gardener.triage.reading.project import Project
-from gardener.triage.reading.remarks import remark_split, up_to_the_complaint
+from gardener.triage.reading.remarks import last_statement, up_to_the_complaint
 from gardener.triage.reading.transcripts import PYTHON_PROMPT, SHELL_PROMPT, transcript_read
 
 LONGEST_EXAMPLE = 12_000
@@ -20,6 +20,8 @@ _IN_A_SENTENCE = re.compile(
     | (?<![\w.])([\w.]{1,60}\((?:[^()`]|\([^()]{0,80}\)){1,200}\))(?=\ (?:returns|gives|prints|raises|throws))""",
     re.VERBOSE,
 )
+
+Found = Sequence[tuple[Piece, Example | None]]
 
 
 def example_find(pieces: Sequence[Piece], project: Project) -> Example | None:
@@ -36,6 +38,8 @@ def example_find(pieces: Sequence[Piece], project: Project) -> Example | None:
     for index, (block, bare) in enumerate(found):
         if bare and block.role is not Role.ASIDE:
             example = _with_notes(_with_outputs(bare, block, found[index + 1 :], found), stated)
+            if _wish_unsure(block, example, stated):
+                example = replace(example, outputs=Outputs())
             ranked.append((_likelihood(block, example, tracebacks), example))
     if not ranked:
         return None
@@ -43,6 +47,12 @@ def example_find(pieces: Sequence[Piece], project: Project) -> Example | None:
     rivals = {example.script for other, example in ranked if other == score}
     tied = len(rivals) > 1 and not (best.error or best.asserts or best.outputs.expected)
     return replace(best, ambiguous=best.ambiguous or tied or _asserts_the_fault(best, stated))
+
+
+def _wish_unsure(block: Piece, example: Example, stated: Outputs) -> bool:
+    """After "I expected this to round down:", a transcript may as well show what went wrong."""
+    in_a_sentence = block.role is Role.EXPECTED and len(block.lead.split()) > 3
+    return in_a_sentence and not (example.outputs.actual or stated.actual or example.noted.expected)
 
 
 def _asserts_the_fault(example: Example, stated: Outputs) -> bool:
@@ -67,7 +77,7 @@ def _with_notes(example: Example, stated: Outputs) -> Example:
 def _likelihood(block: Piece, example: Example, tracebacks: str) -> int:
     return (
         4 * bool(example.error)
-        + 6 * (_last_statement(example) in tracebacks)
+        + 6 * (last_statement(example.script) in tracebacks)
         + 2 * bool(GOES_WRONG.search(block.lead))
         + 2 * example.asserts
         + bool(example.outputs.actual)
@@ -76,14 +86,6 @@ def _likelihood(block: Piece, example: Example, tracebacks: str) -> int:
         - 5 * (block.role is Role.EXPECTED)
         - 8 * bool(example.undefined)
     )
-
-
-def _last_statement(example: Example) -> str:
-    statements = (remark_split(line)[0].strip() for line in reversed(example.script.split("\n")))
-    return next(filter(None, statements), example.script)
-
-
-Found = Sequence[tuple[Piece, Example | None]]
 
 
 def _with_outputs(example: Example, block: Piece, later: Found, everything: Found) -> Example:
@@ -104,7 +106,7 @@ def _with_outputs(example: Example, block: Piece, later: Found, everything: Foun
         elif other is not block and other.role is Role.EXPECTED:
             if not rival:
                 outputs |= Outputs(expected=_shown(other))
-            elif _last_statement(rival) == _last_statement(example):  # What another call gives is beside the point.
+            elif last_statement(rival.script) == last_statement(example.script):  # and not another call
                 outputs |= Outputs(expected=rival.outputs.actual or rival.outputs.expected or rival.noted.actual)
     return replace(example, outputs=outputs, error=error)
 

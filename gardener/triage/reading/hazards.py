@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gardener.triage.reading.pieces import Piece, words
+from gardener.triage.reading.pieces import Piece, preceding, words
 
 _VULNERABILITY = words(r"""vulnerab\w+| cve-\d{4}-\d+| ghsa-\w{4}| rce| xss| csrf (?:bypass|attack)| ssrf| xxe| redos|
     (?:remote|arbitrary) (?:code|command) execution| (?:execut\w+|runs?|reads?|(?:over)?writes?) arbitrary \w+|
@@ -22,7 +22,7 @@ def looks_like_vulnerability(title: str, pieces: Sequence[Piece], labels: Sequen
     if any(re.search(r"(?i)security|vulnerab", label) for label in labels):
         return True
     return any(
-        not _DENIED.search(line[max(0, match.start() - 40) : match.start()])
+        not _DENIED.search(preceding(match, 40))
         for line in (title, *(piece.text for piece in pieces if not piece.is_code))
         for match in _VULNERABILITY.finditer(line)
     )

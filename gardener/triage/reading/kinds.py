@@ -21,13 +21,14 @@ _NAMES = {
     Kind.QUESTION: r"question|q|support|help|usage",
     Kind.DOCUMENTATION: r"docs?|documentation",
 }
-FAILURE = words(r"""crash\w*| (?:seg(?:mentation)? ?fault)\w*| panic\w*| hangs?| hanging| freez\w+| broken?| breaks|
+FAILURE = words(r"""crash\w*| (?:seg(?:mentation)? ?fault)\w*| panic\w*+(?! (?:handler|hook|message))|
+    hangs?| hanging| freez\w+| broken?| breaks|
     fail(?:s|ed|ing|ure)?| (?:does ?n[o']?t|do ?n[o']?t|did ?n[o']?t|won'?t|not|stopped|no longer) work\w*|
     (?:get|got|getting|gives?|see|with) (?:an? |this |the following |some )?(?:\w+ )?(?:error|exception)s?|
     raises| throws| blows up| wrong\w*| incorrect\w*| garbled| corrupt\w*""")
 _ODDITY = words(r"""bug(?:gy)?| regression| unexpected\w*| inconsistent\w*| ignore[sd]| swallow\w*| drops| loses| lost|
     missing| leaks?| instead of| off by one| ice| error| exception| no longer| invalid| twice| mangle\w*|
-    does ?n[o']t| is ?n[o']t| can ?n?[o']t| should ?n[o']t| returns| changed""")
+    does ?n[o']t(?! need)| is ?n[o']t| can ?n?[o']t| should ?n[o']t| returns| changed""")
 
 # (kind, weight, pattern): a title says most about what its author wants.
 _TITLE_CUES = [
@@ -66,6 +67,11 @@ _TITLE_CUES = [
             (?:docs?|documentation|readme|docstrings?)| (?:docs|documentation|readme) (?:is|are)"""),
     ),
     (Kind.OTHER, 6, words(r"^(?:remove|rename|refactor|deprecate|move|update|bump|release|clean ?up|tracking)(?= )")),
+    (
+        Kind.OTHER,
+        4,
+        words(r"^(?:use(?! after| of)|convert|replace|switch|upgrade|migrate|port|drop|stabili[sz]e)(?= )"),
+    ),
 ]
 _BODY_CUES = [
     (Kind.BUG, 2, FAILURE),

@@ -7,7 +7,7 @@ from itertools import islice
 
 from gardener.triage.reading.eras import is_older
 from gardener.triage.reading.errors import ERROR_NAME
-from gardener.triage.reading.pieces import Piece, Role, words
+from gardener.triage.reading.pieces import Piece, Role, preceding, words
 
 _VALUE = re.compile(
     r"""`(?P<span>[^`]{1,300})`
@@ -103,7 +103,7 @@ def _values(piece: Piece) -> Iterator[tuple[Role, str]]:
         yield piece.role, alone
         return
     for match in islice(_VALUE.finditer(line), 50):
-        before = line[max(0, match.start() - 70) : match.start()]
+        before = preceding(match, 70)
         value = match["span"] or re.sub("[“”]", '"', match["plain"]).replace("‘", "'")
         if "(" in value and re.match(rf" (?:should|{_VERBS})\b", line[match.end() :]):
             continue  # the call, of which the sentence goes on to give the result
@@ -129,7 +129,7 @@ def _bare(text: str) -> str | None:
     text = text.strip()
     if match := re.fullmatch(r"`([^`]+)`\.?", text):
         return match[1]
-    if not text or len(text) > 200 or "`" in text:
+    if len(text) > 200 or "`" in text or not text.strip("!?.*"):
         return None
     if re.fullmatch(r"""[\[({].*[\])}]|'[^']*'|"[^"]*\"""", text):
         return text

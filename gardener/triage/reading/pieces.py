@@ -1,18 +1,12 @@
-"""Cut Markdown into lines of prose and blocks of code, each knowing what the words around it say it is."""
+"""Cut a report into lines of prose and blocks of code, each knowing what the words around it say it is."""
 
-import html
 import re
-import textwrap
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
-from markdown_it.token import Token
-
 from gardener.triage.reading.eras import is_older
+from gardener.triage.reading.markup import blocks_read
 from gardener.triage.reading.tables import Row, row_failing
 
 
@@ -40,6 +34,10 @@ def words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{' '.join(pattern.split()).replace('| ', '|')})(?!\w)", re.IGNORECASE)
 
 
+def preceding(match: re.Match[str], length: int) -> str:
+    return match.string[max(0, match.start() - length) : match.start()]
+
+
 # In each table the first match wins.
 _HEADINGS = {
     Role.NONE: words(r"expected (?:vs\.?|and|/) actual| actual (?:vs\.?|and|/) expected"),
@@ -57,7 +55,7 @@ _LEADS = {
         correct\)? (?:behaviou?r|output|result)| (?:docs|documentation|readme) (?:ha(?:s|ve)|says?|shows?)|
         used to (?:give|print|return|be)"""),
     Role.ACTUAL: words(r"""actual(?:ly)?| prints| printed| outputs?| results?| returns| gives| produces| yields|
-        shows| get| got| instead| raises| throws| traceback| error"""),
+        shows| get| got| happens| becomes| renders| generates| instead| raises| throws| traceback| error"""),
     Role.STEPS: words(r"repro\w*| example| script| snippet| run(?:ning)?"),
 }
 GOES_WRONG = words(r"""but| however| unexpected\w*| wrong\w*| incorrect\w*| fail(?:s|ed|ing)?| crash\w*| breaks| broken|
@@ -65,26 +63,22 @@ GOES_WRONG = words(r"""but| however| unexpected\w*| wrong\w*| incorrect\w*| fail
 # "Works, but slowly:" still introduces a case that works; "Works in 1.0 but not in 1.1:" does not.
 WORKS = re.compile(r"(?i)\W*(?:this )?(?:works|working|ok)(?: fine)?\W*(?:[,:(]|$)")
 
+_NOT_AS_EXPECTED = words(r"(?:not|\w+n't|never|no longer|differ\w*|than)(?: \w+){0,4} expect(?:ed|ing)?")
 _IS_CODE = re.compile(r"(?m)^(?:>>> |\$ |import |from |print\(|\w+\.\w+\()")
 _NEUTRAL = re.compile(r"(?i)\W*(?:the )?(?:output|result)")
 _LABEL = re.compile(r"[*_]{0,3}([A-Za-z][\w /'().-]{0,40}?)(?:[*_]{0,3} ?:[*_]{0,3}(?: |$)|\??[*_]{2,3}$|$)")
 _NOISE = re.compile(r"\[[ xX]\] |_No response_$|[nN]/[aA]$")
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_TAG = re.compile(r"</?(?:details|summary|p|b|i|br|div|pre|code|strong|em|h\d)(?: [^<>]{0,200})?/?>")
-_UNFENCED = re.compile(r">>> \S|\$ [\w./]|In \[\d+\]: |Traceback \(most recent call last\)")
-_IMPORT = re.compile(r"import [\w.]+(?: as \w+)?(?:, ?[\w.]+)*(?:;|$)|from [\w.]+ import [\w*(]|\w+ \w+ = require\(")
-_STATEMENT = re.compile(r"\s|[\w.\[\]]+(?:\(| ?= ?\S)|[)\]}#]|(?:import|from|assert|for|if|def|class|with|try|const) ")
 
 
 def pieces_read(text: str) -> list[Piece]:
     pieces: list[Piece] = []
     section, lead = Role.NONE, ""
-    for kind, content, language in _blocks(text.removeprefix("\ufeff").replace("\xa0", " ")):
+    for kind, content, language in blocks_read(text):
         if kind == "code":
             pieces.append(Piece(content, _code_role(lead, section), is_code=True, language=language, lead=lead))
             lead = ""
             continue
-        lines = [line.strip() for line in content.replace("’", "'").split("\n")]
+        lines = [line.strip() for line in content.replace("’", "'").replace("\xa0", " ").split("\n")]
         pieces += _row_pieces(row) if (row := row_failing(lines)) else []
         for line in lines:
             if not line or _NOISE.match(line):
@@ -145,57 +139,10 @@ def _code_role(lead: str, section: Role) -> Role:
         return Role.ASIDE
     # In "I expected a list but got:", the last clause introduces the block.
     clause = re.split(r"\b(?:but|however|whereas|while)\b", lead, flags=re.IGNORECASE)[-1]
-    role = _first(_LEADS, clause)
+    role = Role.ACTUAL if _NOT_AS_EXPECTED.search(clause) else _first(_LEADS, clause)
     if role is Role.ASIDE and re.search(r"(?i)\bwork.*\b(?:fails|raises|throws|crashes|breaks)\b", clause):
         role = Role.ACTUAL
     turns = GOES_WRONG.search(lead) or re.search(r"(?i)actual|^instead|\bi (?:get|got)\b", lead)
     if section in (Role.EXPECTED, Role.ASIDE) and not turns:
         return section
     return role or (Role.NONE if section is Role.EXPECTED else section)
-
-
-def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
-    """Each block's kind (heading, prose or code), text and language."""
-    previous = Token("", "", 0)
-    for token in _parser.parse(text):
-        if token.type in ("fence", "code_block") and token.content.strip():
-            yield "code", _tidy(token.content), "".join(token.info.lower().split()[:1])
-        elif token.type == "html_block":
-            shown = html.unescape(_TAG.sub("", _HIDDEN.sub("", token.content)))
-            yield ("code", _tidy(shown), "") if "<pre" in token.content and shown.strip() else ("prose", shown, "")
-        elif token.type == "inline":
-            # Markdown wants an empty line before indented code; people leave it out.
-            prose, *code = re.split(r"(?<=:)\n(?= {4}|\t)", _HIDDEN.sub("", token.content), maxsplit=1)
-            yield "heading" if previous.type == "heading_open" else "prose", prose, ""
-            yield from (("code", _tidy(block), "") for block in code)
-        previous = token
-
-
-def _tidy(code: str) -> str:
-    return textwrap.dedent(code).strip("\n").rstrip()
-
-
-def _unfenced(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A block rule for transcripts, tracebacks and programs that were pasted with no fence."""
-
-    def line(number: int) -> str:
-        return state.src[state.bMarks[number] : state.eMarks[number]]
-
-    first = line(start)[state.tShift[start] :]
-    program = _IMPORT.match(first)
-    if not (program or _UNFENCED.match(first)):
-        return False
-    if not silent:
-        stop = start + 1
-        while stop < end and not line(stop).lstrip().startswith(("```", "##")):
-            if not (state.isEmpty(stop) or _STATEMENT.match(line(stop)) if program else not state.isEmpty(stop)):
-                break
-            stop += 1
-        state.push("code_block", "code", 0).content = state.getLines(start, stop, state.blkIndent, False)
-        state.line = stop
-    return True
-
-
-# Only block structure is parsed: inline parsing and link references are slow on hostile input, and tell us nothing.
-_parser = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
-_parser.block.ruler.before("blockquote", "unfenced", _unfenced, {"alt": ["paragraph"]})

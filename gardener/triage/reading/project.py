@@ -1,11 +1,11 @@
 """What a repository's code goes by, so that an example of it can be told from any other code."""
 
-import json
 import re
-import tomllib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
+
+from approvals.sandbox.manifests import Manifests
 
 _PYTHON_ROOT = re.compile(r"(?:(?:packages|libs)/[^/]+/)?(?:src/|lib/|python/)?(\w+)(?:/.*)?\.(?:py|pyx)$")
 _NOT_THE_LIBRARY = {"setup", "conftest", "noxfile", "test", "tests", "doc", "docs", "examples", "scripts", "src"}
@@ -31,43 +31,32 @@ class Project:
         return frozenset([*(module for module, _ in self._sources), *extension])
 
     @cached_property
+    def manifests(self) -> Manifests:
+        return Manifests(self.paths, self.read)
+
+    @cached_property
     def package(self) -> str:
         """The name that Node code requires."""
-        return str(self._manifest("package.json").get("name") or self.name) if "package.json" in self.paths else ""
+        return self.manifests.package or self.name if "package.json" in self.paths else ""
 
     @cached_property
     def exports(self) -> frozenset[str]:
         """The names that the Node package's entry file plainly exports."""
-        main = str(self._manifest("package.json").get("main") or "index.js").removeprefix("./")
-        source = self._text(main) or self._text(f"{main}.js")
+        main = (self.manifests.string("package.json", "main") or "index.js").removeprefix("./")
+        source = self.manifests.text(main) or self.manifests.text(f"{main}.js")
         listed = ",".join(re.findall(r"(?:module\.exports =|export) \{([^{}]*)\}", source))
         named = re.findall(r"(?:\bexports\.|\bexport (?:async )?(?:function|const|class) )(\w+)", source)
         return frozenset([*named, *re.findall(r"(?:^|,)\s*(\w+)\s*(?=[,:]|$)", listed)])
 
-    @cached_property
-    def crate(self) -> str:
-        package = self._manifest("Cargo.toml").get("package")
-        return str(package.get("name", "")).replace("-", "_") if isinstance(package, dict) else ""
-
-    @cached_property
-    def go_module(self) -> str:
-        match = re.search(r"(?m)^module +(\S+)", self._text("go.mod"))
-        return match[1] if match else ""
-
-    @cached_property
-    def commands(self) -> frozenset[str]:
-        """The programs that the project installs."""
-        project, programs = self._manifest("pyproject.toml").get("project"), self._manifest("package.json").get("bin")
-        declared = [project.get("scripts") if isinstance(project, dict) else None, programs]
-        return frozenset(
-            [name for table in declared if isinstance(table, dict) for name in table]
-            + re.findall(r"([\w-]+) ?= ?[\w.]+:\w+", self._text("setup.py") + self._text("setup.cfg"))
-            + ([self.package.rpartition("/")[2]] if isinstance(programs, str) else [])
-        )
-
     @property
     def names(self) -> frozenset[str]:
-        return frozenset(filter(None, [self.name.replace("-", "_"), self.package, self.crate, *self.modules]))
+        return frozenset(filter(None, [self.name.replace("-", "_"), self.package, self.manifests.crate, *self.modules]))
+
+    def docstring(self, name: str) -> str:
+        """That of the Python function or class of this name."""
+        source = self.read(self._definitions[name][1]) if name in self._definitions else ""
+        found = re.search(rf'(?ms)^(?:def|class) {re.escape(name)}\b(?:(?!\n\w).)*?:\s+r?"""(.*?)"""', source)
+        return found[1] if found else ""
 
     def home_of(self, name: str) -> str | None:
         """The module to import `name` from, for an example that leaves its imports out."""
@@ -92,13 +81,3 @@ class Project:
             for name in re.findall(r"(?m)^(?:def|class) ([A-Za-z]\w*)", self.read(path)):
                 homes.setdefault(name, (module, path))
         return homes
-
-    def _text(self, path: str) -> str:
-        return self.read(path) if path in self.paths else ""
-
-    def _manifest(self, path: str) -> dict[str, object]:
-        try:
-            parsed = (json.loads if path.endswith(".json") else tomllib.loads)(self._text(path).removeprefix("\ufeff"))
-        except ValueError:
-            return {}
-        return parsed if isinstance(parsed, dict) else {}

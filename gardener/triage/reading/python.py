@@ -55,8 +55,9 @@ def python_complete(code: str, earlier: Sequence[str], project: Project) -> tupl
         return (code, []) if project.modules.intersection(imported) else None
     free = _free_names(tree)
     for block in reversed(earlier):
-        if (before := python_parse(block)) and (wanted := _statements_defining(before, free)):
-            code = "\n".join([*map(ast.unparse, wanted), code])
+        mentioned = not free.isdisjoint(re.findall(r"\w+", block))
+        if mentioned and (before := python_parse(block)) and (wanted := _statements_defining(before, free)):
+            code = "\n".join([*_source(wanted, block), code])
             free = _free_names(tree := python_parse(code) or tree)
     imports = {name: _import_for(name, code, project) for name in sorted(free)}
     script = "\n".join([*filter(None, imports.values()), code, *_test_calls(tree)])
@@ -101,14 +102,21 @@ def _tests(body: Sequence[ast.stmt], *, arguments: int) -> list[str]:
 
 def _statements_defining(tree: ast.Module, names: set[str]) -> list[ast.stmt]:
     """The statements of an earlier block that set `names` up, with all that those need in turn."""
-    wanted, needed = [], set(names)
+    wanted, needed, variables = [], set(names), _assigned(tree)
     for node in reversed(tree.body):
         call = node.value.func if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else None
-        changes = isinstance(call, ast.Attribute) and getattr(call.value, "id", "") in needed & _assigned(tree)
-        if changes or needed & _bound_names(node):
+        changed = getattr(call.value, "id", "") if isinstance(call, ast.Attribute) else ""
+        if (changed in needed and changed in variables) or needed & _bound_names(node):
             wanted.append(node)
             needed |= _free_names(node)
     return wanted[::-1]
+
+
+def _source(statements: Sequence[ast.stmt], block: str) -> list[str]:
+    try:
+        return [ast.unparse(statement) for statement in statements]
+    except (RecursionError, ValueError):
+        return [block]
 
 
 def _assigned(tree: ast.AST) -> set[str]:

@@ -15,6 +15,12 @@ def remark_split(line: str) -> tuple[str, str]:
     return (code, match[1]) if match and code.count('"') % 2 == code.count("'") % 2 == 0 else (line, "")
 
 
+def last_statement(code: str) -> str:
+    """The last line that is not only a comment, without its comment."""
+    statements = (remark_split(line)[0].strip() for line in reversed(code.split("\n")))
+    return next(filter(None, statements), code)
+
+
 def closing_remarks(code: str) -> list[str]:
     """The comments on and after the last line of code."""
     remarks: list[str] = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from approvals.sandbox.check import ANY_ERROR, Check, Symptom
+from approvals.sandbox.check import ANY_ERROR, SCRIPT_LIMIT, Check, Symptom
 from gardener.triage.reading.blocks import Example
 from gardener.triage.reading.errors import ReportedError, crash_mentioned, error_reported
 from gardener.triage.reading.examples import example_find
@@ -20,6 +20,7 @@ from gardener.triage.reading.setting import platform_read, version_read
 
 Missing = Literal["example", "definitions", "actual", "expected", "version"]
 
+LONGEST_MESSAGE = 65_536  # GitHub's own limit
 _MOST_COMMENTS = 20
 _LONGEST_OUTPUT = 4000
 _LINK = re.compile(r"https?://[^\s<>)\]]{1,300}|<img\b")
@@ -39,7 +40,7 @@ class Message:
 
     @cached_property
     def pieces(self) -> list[Piece]:
-        return pieces_read(self.text or "")
+        return pieces_read((self.text or "")[:LONGEST_MESSAGE])
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Report:
     def check(self) -> Check | None:
         """The reporter's own example as a check, if the report says what goes wrong in it."""
         example, symptom = self.example, self._symptom()
-        if not example or example.undefined or not symptom:
+        if not example or example.undefined or not symptom or len(example.script) > SCRIPT_LIMIT // 2:
             return None
         expected = self.outputs.expected if symptom.kind == "output" else None
         shown = _result_name(example) if symptom.kind == "output" else ""
@@ -109,10 +110,8 @@ class Report:
             return ANY_ERROR
         if expected and not actual and not stated_exactly(expected, self.prose):
             return None
-        if (
-            actual == expected
-            or max(len(self.outputs.actual or ""), len(self.outputs.expected or "")) > _LONGEST_OUTPUT
-        ):
+        longest = max(len(self.outputs.actual or ""), len(self.outputs.expected or ""))
+        if actual == expected or longest > _LONGEST_OUTPUT or (self.example and self.example.only_imports):
             return None
         return Symptom(kind="output", text=self.outputs.actual or "")
 
@@ -139,7 +138,8 @@ class Report:
         if not self.example:
             return len(self.prose) > 250
         remarked = any(remark_split(line)[1] for line in self.example.script.split("\n"))
-        return remarked or len(self.prose) > 120 or bool(_SPECIFIC.search(f"{self.title}\n{self.prose}"))
+        pasted = sum(piece.is_code and piece.role is not Role.VERSION for piece in self.pieces) > 1
+        return remarked or pasted or len(self.prose) > 120 or bool(_SPECIFIC.search(f"{self.title}\n{self.prose}"))
 
     def _needs_an_example(self) -> bool:
         blocks = [piece for piece in self.pieces if piece.is_code and piece.role is not Role.VERSION]
@@ -173,7 +173,7 @@ def _result_name(example: Example) -> str:
 
 def report_read(title: str, messages: Sequence[Message], project: Project, labels: Sequence[str] = ()) -> Report:
     """Read an issue: `messages` are its body, then people's comments, oldest first."""
-    messages = [messages[0], *messages[1:][-_MOST_COMMENTS:]]
+    messages = [messages[0], *_comments_choose(messages[1:])]
     told = _by_reporter(messages)
     example, source = _example_choose(messages, project)
     script = example.script if example else ""
@@ -181,9 +181,7 @@ def report_read(title: str, messages: Sequence[Message], project: Project, label
     outputs = (example.outputs if example else Outputs()) | outputs_in_prose(around, script)
     if example and outputs.contested and not outputs.expected:
         example = replace(example, ambiguous=True)
-    error = example.error if example else None
-    if not error and not (example and example.outputs.actual and example.outputs.expected):
-        error = error_reported(source.pieces) or error_reported(around)
+    error = _error_choose(example, source.pieces, around)
     shows_failure = bool(error or (outputs.expected and (outputs.actual or example)) or (example and example.asserts))
     shows_result = bool(example and outputs.actual)
     return Report(
@@ -197,6 +195,20 @@ def report_read(title: str, messages: Sequence[Message], project: Project, label
         platform=platform_read(title, told),
         vulnerability=looks_like_vulnerability(title, told, labels),
     )
+
+
+def _comments_choose(comments: Sequence[Message]) -> list[Message]:
+    """The reporter's newest, then other people's: a long run of "me too" must not hide the example."""
+    ranked = sorted(range(len(comments)), key=lambda at: (comments[at].by_reporter, at))
+    return [comments[at] for at in sorted(ranked[-_MOST_COMMENTS:])]
+
+
+def _error_choose(example: Example | None, beside: Sequence[Piece], around: Sequence[Piece]) -> ReportedError | None:
+    if example and (example.error or (example.outputs.actual and example.outputs.expected)):
+        return example.error
+    error = error_reported(beside) or error_reported(around)
+    returned = error and example and (example.outputs.actual or "").startswith(f"{error.name}(")
+    return None if returned else error
 
 
 def _by_reporter(messages: Sequence[Message]) -> list[Piece]:

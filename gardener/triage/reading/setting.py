@@ -1,13 +1,15 @@
 """Where the reporter saw it: the project's version and their platform."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from gardener.triage.reading.pieces import Piece, Role, words
+from gardener.triage.reading.pieces import Piece, Role, preceding, words
 
 _NUMBER = r"v?(\d{1,4}\.\d{1,4}(?:\.\d{1,4})?(?:[-.]?(?:a|b|rc|alpha|beta|dev|post)\.?\d{0,4})?)(?![\w-]|\.\d)"
 _GAP = r"[\s*_`'\":=@|(,-]{0,8}"
+_UPGRADED = rf"(?:\d\.\d+\.\d+ (?:->|→)|\b(?:upgrad|updat)\w+ .{{0,40}}?\bto|\bbetween \S+\.\d+\.\d+ and) {_NUMBER}"
+_MENTIONED = rf"\b(?:version|release|since|as of|using|on|in|with)(?:{_GAP}is)?{_GAP}{_NUMBER}"
 _OTHERS = words(r"python\d?| node(?:\.?js)?| npm| pip| os| ubuntu| debian| macos| windows| go| rustc| java| chrome")
 _WAS_FINE = words(r"(?:work(?:s|ed|ing)|fine|ok|correct|from|between|until|before)(?: \w+){0,3} ?\W{0,3}$")
 _PLATFORMS = {
@@ -21,27 +23,27 @@ _PLATFORMS = {
 
 def version_read(title: str, pieces: Sequence[Piece], names: Collection[str]) -> str:
     """The release that the report is about. `names` are what the project goes by."""
-    lines = [(title, Role.NONE), *((line, piece.role) for piece in pieces for line in piece.text.split("\n"))]
     own = "|".join(re.escape(name).replace("_", "[-_]") for name in sorted(names)) or "(?!)"
-    patterns = (
-        rf"(?:\d\.\d+\.\d+ (?:->|→)|\b(?:upgrad|updat)\w+ .{{0,40}}?\bto|\bbetween \S+\.\d+\.\d+ and) {_NUMBER}",
-        rf"(?<![\w-])(?:{own})(?:{_GAP}(?:version|library|package))?{_GAP}{_NUMBER}",
-        rf"\b(?:version|release|since|as of|using|on|in|with)(?:{_GAP}is)?{_GAP}{_NUMBER}",
-    )
-    for index, pattern in enumerate(patterns):
-        for line, _ in (
-            lines if index == 1 else [(title, Role.NONE), *((p.text, p.role) for p in pieces if not p.is_code)]
-        ):
-            for match in re.finditer(pattern, line, re.IGNORECASE):
-                before = line[max(0, match.start() - 40) : match.start()]
-                named_other = index != 1 and _OTHERS.search(before[-12:] + match[0])
-                loose = index == 2 and match[1].count(".") < 2 and not re.search(r"(?i)version|release|v\d", match[0])
-                if not (named_other or loose or (index and _WAS_FINE.search(before))):
-                    return match[1]
-    asked = re.search(
-        rf"(?:{own})\.(?:__version__|version|VERSION)\)?\n['\"]?{_NUMBER}", "\n".join(p.text for p in pieces)
-    )
+    lines = [title, *(line for piece in pieces for line in piece.text.split("\n"))]
+    prose = [title, *(piece.text for piece in pieces if not piece.is_code)]
+    for before, match in _found(_UPGRADED, prose):
+        if not _OTHERS.search(before[-12:] + match[0]):
+            return match[1]
+    for before, match in _found(rf"(?<![\w-])(?:{own})(?:{_GAP}(?:version|library|package))?{_GAP}{_NUMBER}", lines):
+        if not _WAS_FINE.search(before):
+            return match[1]
+    for before, match in _found(_MENTIONED, prose):
+        plain = match[1].count(".") == 2 or re.search(r"(?i)version|release|v\d", match[0])
+        if plain and not (_OTHERS.search(before[-12:] + match[0]) or _WAS_FINE.search(before)):
+            return match[1]
+    asked = re.search(rf"(?:{own})\.(?:__version__|version|VERSION)\)?\n['\"]?{_NUMBER}", "\n".join(lines))
     return asked[1] if asked else _version_field(pieces)
+
+
+def _found(pattern: str, lines: Sequence[str]) -> Iterator[tuple[str, re.Match[str]]]:
+    """Each match, after the words that lead up to it."""
+    compiled = re.compile(pattern, re.IGNORECASE)
+    return ((preceding(match, 40), match) for line in lines for match in compiled.finditer(line))
 
 
 def _version_field(pieces: Sequence[Piece]) -> str:

@@ -9,7 +9,7 @@ from gardener.triage.reading.transcripts import Entry
 
 _PREPARES = {"echo", "printf", "mkdir", "touch", "export"}
 _TEST_RUNNERS = re.compile(r"pytest |(?:cargo|go) (?:run|test)\b|npm (?:run )?test\b")
-_INTERPRETER = re.compile(r"python[\d.]*|py|node")
+_INTERPRETER = re.compile(r"(?:python[\d.]*|py|node)(?:\.exe)?")
 
 
 def inline_program(command: str) -> str | None:
@@ -38,6 +38,7 @@ def program_run(command: str, files: dict[str, str]) -> str | None:
 
 
 def runs_project(command: str, project: Project) -> bool:
+    commands = project.manifests.commands
     for part in re.split(r"\||&&", command):
         match [word for word in _arguments(part) if not re.match(r"[A-Z_]+=", word)]:
             case [interpreter, "-m", module, *_] if _INTERPRETER.fullmatch(interpreter):
@@ -45,7 +46,7 @@ def runs_project(command: str, project: Project) -> bool:
                     return True
             case [_, "--version" | "-V"] | ["./configure" | "./install.sh" | "./setup.py", *_]:
                 pass
-            case [program, *_] if program in project.commands or program.removeprefix("./") in project.paths:
+            case [program, *_] if program in commands or program.removeprefix("./") in project.paths:
                 return True
             case [*arguments] if _TEST_RUNNERS.match(part.strip()):
                 return any(argument.partition("::")[0] in project.paths for argument in arguments)

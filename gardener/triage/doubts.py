@@ -1,0 +1,62 @@
+"""A check shows that something happens. These are the signs that it is meant to, and so may be no bug."""
+
+import re
+
+from gardener.triage.case import Case
+from gardener.triage.reading.pieces import words
+from gardener.triage.reading.remarks import last_statement
+from gardener.triage.reproduce.checks import Reproduction
+from memory.models import Verdict
+
+_MEANT = r"(?:intended|intentional|deliberate|expected|documented|by design|on purpose)"
+_SAYS_MEANT = words(rf"""(?:this|that|it)(?: is|'s)(?: \w+ly)?(?: the| as)? {_MEANT}(?! to| that)|
+    (?:work|behav)\w+ as (?:intended|designed|documented)| (?:this|that|it)(?: is not| isn't|'s not) a bug|
+    ^not a bug""")
+_ASKS_IF_MEANT = words(rf"""(?:is (?:this|that|it)|(?:if|whether) (?:this|that|it)(?: behaviou?r)?(?: is|'s))
+    (?:\w+ )?(?:the |a bug or )?{_MEANT}| a bug or (?:a feature|{_MEANT})""")
+_RULED_OUT = re.compile(r"(?i)\W*(?:\w+\W+)?(?:won'?t.?fix|invalid|not.a.bug|(?:by|as).design(?:ed)?|.*intended)\W*")
+
+
+def doubt_find(case: Case, found: Reproduction) -> str:
+    """Why the verdict should get no label or draft; nothing if it should."""
+    if case.ctx.params.get("check"):
+        return ""  # A maintainer wrote the check, and so has said what is right.
+    if _maintainer_says_meant(case):
+        return "A maintainer has said that this is intended."
+    # What an older release did not do is news, however deliberate it looks.
+    if found.verdict != Verdict.REPRODUCED or found.facts.get("last_good"):
+        return ""
+    report = case.report
+    if found.facts.get("deliberate") and not (report.example and report.example.round_trip):
+        return "The repository raises this error on purpose, so it may not be a bug."
+    if _documented(case):
+        return "The function's own documentation describes this result, so it may not be a bug."
+    if not report.error and _ASKS_IF_MEANT.search(f"{report.title}\n{report.prose}"):
+        return "The reporter asks whether this is intended, which only a maintainer can say."
+    return ""
+
+
+def _maintainer_says_meant(case: Case) -> bool:
+    said = (comment.body for comment in case.comments if comment.by_maintainer and not case.is_reporters(comment))
+    sentences = (each for text in said for each in re.split(r"(?<=[.!?]) |\n", text.replace("’", "'")))
+    stated = (each for each in sentences if not re.search(r"(?i)^>|\?|\b(?:if|whether|\w+n't think|doubt)\b", each))
+    return any(map(_RULED_OUT.fullmatch, case.issue.labels)) or any(map(_SAYS_MEANT.search, stated))
+
+
+def _documented(case: Case) -> bool:
+    """Whether a function that the example ends by calling says that it raises this error, or shows this very result."""
+    report = case.report
+    if not report.example:
+        return False
+    statement = last_statement(report.example.script)
+    text = "\n".join(map(case.project.docstring, set(re.findall(r"\b(\w+)\(", statement))))
+    if report.error:
+        raises = rf"(?i)(?<!not )(?<!never )\braises?\b[^.]{{0,40}}\b{re.escape(report.error.name)}\b"
+        return not report.example.round_trip and bool(re.search(raises, text))
+    call = re.search(r"\b(?!print\()\w+\([^()]*\)", statement)
+    shown = call and report.outputs.actual and f"{_bare(call[0])}{_bare(report.outputs.actual)}\n"
+    return bool(shown and shown in re.sub(r"(?<=\))\)*\n", "", _bare(f"{text}\n")))
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"""[ '"]""", "", text)
