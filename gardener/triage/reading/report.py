@@ -145,7 +145,7 @@ class Report:
         blocks = [piece for piece in self.pieces if piece.is_code and piece.role is not Role.VERSION]
         if any(not error_reported([replace(block, role=Role.NONE)]) for block in blocks):
             return False  # they gave code, though not code that Gardener can run
-        if len(re.findall(r"(?m)^\d\. ", self.messages[0].text or "")) > 1:
+        if len(re.findall(r"(?m)^\W?\d\. ", self.messages[0].text or "")) > 1:
             return False  # they gave steps
         if self.error and self.error.name != "Error":
             return True
