@@ -37,6 +37,7 @@ class Entry:
     since: datetime | None
     cards: list[Card] = field(default_factory=list)  # pending or unconfirmed
     verdict: str = ""
+    author: str = ""
     place: str = ""  # as much of the repository's name as tells it from the others listed
 
     @property
@@ -75,4 +76,4 @@ class Entry:
         words = [card.summary for card in self.pending if card not in labels]
         if labels:
             words.append("Add " + ", ".join(card.summary.removeprefix("Add label ") for card in labels))
-        return self.alert or " · ".join(words)
+        return self.alert or " · ".join(words) or (self.author and f"Opened by {self.author}")

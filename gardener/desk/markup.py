@@ -1,9 +1,8 @@
-"""Strangers' text as safe HTML: Markdown, scripts and diffs."""
+"""Strangers' Markdown as safe HTML."""
 
-import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from html import escape
 from typing import Any
@@ -11,9 +10,9 @@ from typing import Any
 import nh3
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from pygments import token
-from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
+
+# A few kilobytes can ask for the same link to be written out thousands of times.
+MOST_REPEATED = 2_000_000
 
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"img", "area", "map", "nav", "header", "footer", "article", "aside"},
@@ -25,17 +24,13 @@ _CLEANER = nh3.Cleaner(
     link_rel="noopener noreferrer nofollow",
 )
 _HARMLESS_TAG = re.compile(r"</?(sub|sup|kbd|br) ?/?>")
+_FORMATTING = "a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
+_REOPENED = re.compile(rf"<(?:{_FORMATTING})[\s/>]", re.IGNORECASE)
+_ATTRIBUTES = r'(?: [\w-]+="[^"<>]*")*'
+_CLOSED_AT_ONCE = re.compile(rf"<({_FORMATTING}){_ATTRIBUTES}>(?:[^<]|<(?:br|img){_ATTRIBUTES} ?/?>)*</\1>")
 _TAG_OR_ODD_CHARACTER = re.compile(r'<(?:"[^"]*"|[^">])*>|[^ -~\n\t]')
 # Unicode files these under letters, marks and symbols, yet they draw nothing.
 _BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
-_TOKEN_CLASSES: dict[Any, str] = {
-    token.Comment: "comment",
-    token.Keyword: "keyword",
-    token.String: "string",
-    token.Number: "literal",
-    token.Name.Builtin: "literal",
-}
-_DIFF_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
 
 
 def invisibles_reveal(html: str) -> str:
@@ -93,37 +88,25 @@ def markdown_render(text: str, *, exact: bool = False) -> str:
     """`exact` also shows what GitHub would hide: comments, raw HTML, link targets and invisible characters."""
     parser = _parser(exact=exact)
     tokens = parser.parse(text)
-    # The parser silently drops what is nested deeper than its limit, and GitHub would show it.
-    if any(each.level >= parser.options["maxNesting"] - 1 for each in tokens):
+    if _too_tangled(tokens, parser.options["maxNesting"]):
         return f"<pre>{invisibles_reveal(escape(text))}</pre>"
-    html = _CLEANER.clean(parser.renderer.render(tokens, parser.options, {}))
+    html = parser.renderer.render(tokens, parser.options, {})
+    if not exact and _may_multiply(html):
+        return markdown_render(text, exact=True)
+    html = _CLEANER.clean(html)
     return invisibles_reveal(html.replace("&nbsp;", "\xa0")) if exact else html
 
 
-def script_render(text: str, language: str) -> str:
-    try:
-        lexer = get_lexer_by_name(language)
-    except ClassNotFound:
-        lexer = get_lexer_by_name("text")
-    lines = [""]
-    # Pygments' usual entry point drops byte order marks and rewrites carriage returns, which must be seen.
-    for _, kind, value in lexer.get_tokens_unprocessed(text.removesuffix("\n") + "\n"):
-        name = next((name for family, name in _TOKEN_CLASSES.items() if kind in family), None)
-        first, *rest = (f'<span class="{name}">{part}</span>' if name else part for part in escape(value).split("\n"))
-        lines[-1] += first
-        lines += rest
-    return _block("script", (f'<span class="line">{line}</span>' for line in lines[:-1]))
+def _too_tangled(tokens: Sequence[Token], deepest: int) -> bool:
+    """The parser silently drops what is nested too deep, and repeats a link's target wherever it is referred to."""
+    targets = (value for each in tokens for child in each.children or () for value in child.attrs.values())
+    return any(each.level >= deepest - 1 for each in tokens) or sum(len(str(x)) for x in targets) > MOST_REPEATED
 
 
-def patch_render(lines: Iterable[str]) -> str:
-    return _block("diff", (f'<span class="line {_DIFF_CLASSES.get(x[:1], "")}">{escape(x)}</span>' for x in lines))
-
-
-def diff_render(before: str, after: str) -> str:
-    lines = list(difflib.unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=2))
-    # The first three lines name files and a position, which two texts do not have.
-    return patch_render("@@" if line.startswith("@@") else line for line in lines[3:])
-
-
-def _block(name: str, lines: Iterable[str]) -> str:
-    return f'<pre class="{name}">{invisibles_reveal("".join(lines))}</pre>'
+def _may_multiply(html: str) -> bool:
+    """HTML opens an unclosed <a> or <b> again in every later element, which can turn kilobytes into gigabytes."""
+    if len(html) * html.count("<") <= MOST_REPEATED:
+        return False
+    for _depth in range(4):
+        html = _CLOSED_AT_ONCE.sub(" ", html)
+    return _REOPENED.search(html) is not None

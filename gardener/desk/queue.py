@@ -75,7 +75,7 @@ class Queue:
             snoozed = reviews.filter(repository=OuterRef("repository"), key=key_of_row(), snoozed_until__gt=now)
             # `answered=False` becomes NOT answered, for which SQLite uses no index.
             rows = Issue.objects.filter(~Exists(snoozed), state="open", answered__in=[False], is_pull=False, gone=False)
-            rows = rows.only("repository", "number", "title", "created_at").order_by("-created_at")
+            rows = rows.only("repository", "number", "title", "author", "created_at").order_by("-created_at")
         return self._narrowed(within(rows, list(self.chosen)))
 
     def _narrowed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
@@ -153,6 +153,7 @@ class Queue:
                 stored.get((issue.repository_id, issue.number)) or review_unsaved(issue),
                 self.chosen[issue.repository_id],
                 issue.created_at,
+                author=issue.author,
             )
             for issue in issues
         ]

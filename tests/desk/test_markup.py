@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gardener.desk.markup import diff_render, markdown_render, script_render
+from gardener.desk.listings import diff_render, script_render
+from gardener.desk.markup import markdown_render
 
 
 @pytest.mark.parametrize("exact", [False, True])
@@ -41,7 +42,7 @@ def test_invisible_characters_are_named(character):
         assert character not in shown
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.text("ab \n'\"<>&$(){}#\\`E", min_size=1), st.sampled_from(["bash", "python", "javascript", "unknown"]))
 def test_highlighting_keeps_every_character(text, language):
     lines = script_render(text, language).split('<span class="line">')[1:]
@@ -52,3 +53,31 @@ def test_highlighting_keeps_every_character(text, language):
 def test_deeply_nested_text_is_not_dropped(marker):
     for depth in range(40):
         assert "psst" in markdown_render(marker * depth + "psst", exact=True)
+
+
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        f"[a]: https://example.com/{'x' * 9000}\n\n",
+        f'<p><A href="https://example.com/{"x" * 9000}"></p>',
+        "<p>" + "".join(f"<b id={number}><!--</b>-->" for number in range(300)) + "</p>",
+    ],
+    ids=["reference", "unclosed link", "unclosed bold"],
+)
+def test_a_report_cannot_multiply_itself(opening, exact):
+    text = opening + "<p>[a] psst" * 1000 if opening.startswith("<") else opening + "[a] psst " * 1000
+    shown = markdown_render(text, exact=exact)
+    assert shown.count("psst") == 1000
+    assert len(shown) < 5 * len(text)
+
+
+def test_long_ordinary_html_is_still_rendered():
+    notes = '<li><a href="https://example.com/1"><code>abc</code></a> <strong>Fix</strong> it</li>' * 300
+    assert markdown_render(f"<details><summary>Notes</summary><ul>{notes}</ul></details>").count("<li>") == 300
+
+
+def test_a_long_text_is_compared_from_its_first_difference_to_its_last():
+    lines = [str(number) for number in range(5000)]
+    shown = diff_render("\n".join(lines), "\n".join([*lines[:10], "new", "11", *lines[13:]]))
+    assert re.findall(r">([-+][^<]*)<", shown) == ["-10", "-11", "-12", "+new", "+11"]

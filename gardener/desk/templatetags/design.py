@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from gardener.desk import markup
+from gardener.desk import listings, markup
 from gardener.desk.icons import ICONS
 
 register = template.Library()
@@ -54,17 +54,17 @@ def visible(text: str) -> SafeString:
 
 @register.filter
 def script(text: str, language: str = "bash") -> SafeString:
-    return mark_safe(markup.script_render(text, language))
+    return mark_safe(listings.script_render(text, language))
 
 
 @register.filter
 def diff(before: str, after: str) -> SafeString:
-    return mark_safe(markup.diff_render(before, after))
+    return mark_safe(listings.diff_render(before, after))
 
 
 @register.filter
 def patch(text: str) -> SafeString:
-    return mark_safe(markup.patch_render(text.removesuffix("\n").split("\n")))
+    return mark_safe(listings.patch_render(text.removesuffix("\n").split("\n")))
 
 
 @register.filter
