@@ -28,6 +28,13 @@ def test_the_sandboxs_git_is_its_own(run):
     assert run("git tag; git log --format=%s")[0].output == "Change\n"
 
 
+def test_a_container_can_read_a_history_that_only_its_owner_could(history, podman, monkeypatch):
+    made = history({"a.txt": ""})
+    (made.checkout.path / "objects").chmod(0o700)
+    monkeypatch.setattr("os.geteuid", lambda: 1000)
+    assert Workshop(made.checkout, podman).command("git log --format=%s", made.head, Watcher())[0].output == "Change\n"
+
+
 @pytest.mark.parametrize(
     ("script", "patch", "problem"),
     [

@@ -28,6 +28,8 @@ dependencies = ["six"]
 version_file = "src/speedy/_version.py"
 """
 BUILT = "pip install --upgrade setuptools wheel\npip install -e ."
+POETRY = "[build-system]\nrequires = ['poetry-core']\n[tool.poetry.dependencies]\npython = '^3.9'\n"
+PNPM = "npm install --global --prefix /env pnpm@9.1.0\npnpm install --no-frozen-lockfile"
 SETUP = "from setuptools import setup, Extension\nsetup(ext_modules=[Extension('speedy._fast', ['fast.c'])])"
 FAST = """
 #include <Python.h>
@@ -115,6 +117,11 @@ def test_a_set_up_never_runs_on_a_strangers_commit(history, bubblewrap):
         ({"pyproject.toml": "not [toml", "package.json": "[1"}, "npm install", False),
         ({"setup.py": "write_to='a/v.py'", "a/__init__.py": "from .v import v"}, BUILT, True),
         ({"setup.py": "write_to='a/v.py'", "a/__init__.py": "try:\n from .v import v"}, BUILT, False),
+        ({"pyproject.toml": f"{POETRY}six = '^1'"}, "pip install -e .", True),
+        ({"pyproject.toml": f"{POETRY}six = {{version = '^1', optional = true}}"}, "pip install -e .", False),
+        ({"setup.py": "setup(install_requires=[\n    'six>=1',\n])"}, "pip install -e .", True),
+        ({"setup.py": "setup(install_requires=['a; python_version < \"3\"'])"}, "pip install -e .", False),
+        ({"package.json": '{"packageManager": "pnpm@9.1.0+sha"}', "pnpm-lock.yaml": ""}, PNPM, False),
         ({"requirements.txt": "six"}, "pip install -r requirements.txt", False),
         ({"package.json": "{}", "package-lock.json": "{}"}, "npm ci", False),
         ({"go.mod": "module a"}, "go mod download\ngo build fmt ./... || true", False),
@@ -124,6 +131,25 @@ def test_a_set_up_never_runs_on_a_strangers_commit(history, bubblewrap):
 def test_suggestions(history, files, command, needed):
     project = project_of(history(files))
     assert (project.setup_suggest(), project.needs_setup("python", "")) == (command, needed)
+
+
+@pytest.mark.parametrize(
+    ("package", "build"),
+    [
+        ({"main": "dist/index", "scripts": {"compile": "tsc"}}, "npm run compile"),
+        ({"main": "./lib", "scripts": {"build": "tsc"}}, ""),
+        ({"main": "lib/index.js", "exports": {"import": "./dist/a.mjs"}, "scripts": {"build": "tsc"}}, "npm run build"),
+    ],
+)
+def test_a_node_package_is_built_if_an_entry_is_missing(history, package, build):
+    assert project_of(history({"package.json": json.dumps(package), "lib/index.js": ""})).build_suggest() == build
+
+
+def test_a_tree_past_its_limit_is_refused(history, bubblewrap, monkeypatch):
+    monkeypatch.setattr("approvals.sandbox.workshop.TREE_LIMIT", MB)
+    made = history({"a": "a" * MB, "b": "b"})
+    with pytest.raises(GardenerError, match="exceed 1 MB"):
+        Workshop(made.checkout, bubblewrap).tree(made.head)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +173,7 @@ def test_what_a_missing_import_offers(history, missing, language, script):
 def test_mirror_settings_lose_their_credentials(monkeypatch, tmp_path):
     pem = "-----BEGIN {0}-----\nQUJD\n-----END {0}-----\n"
     (bundle := tmp_path / "ca.pem").write_text(pem.format("CERTIFICATE") + pem.format("PRIVATE KEY"))
+    monkeypatch.setattr("approvals.sandbox.mirrors.program_says", lambda *command: "")
     monkeypatch.setenv("PIP_CERT", str(bundle))
     monkeypatch.setenv("PIP_INDEX_URL", "https://user:p@ss@mirror.invalid/simple?token=secret")
     mirrors = mirrors_read.__wrapped__()

@@ -1,4 +1,4 @@
-from functools import partial
+from dataclasses import replace
 from itertools import cycle
 
 import pytest
@@ -11,6 +11,7 @@ from approvals.sandbox.workshop import Workshop
 
 CHECK = Check(language="python", script="import lib\nassert lib.f() == 1", symptom=Symptom(kind="assertion"))
 SOURCES = {".": "def f(): return 1", "x": "def f(): return 2", "?": "def f(:"}
+RUNS = {}
 
 
 def grown(history, story, tags):
@@ -19,10 +20,20 @@ def grown(history, story, tags):
     return made, [made.commit({"lib.py": SOURCES[letter]}, tag=tags.get(at)) for at, letter in enumerate(story)]
 
 
+def runner(made, sandbox, check):
+    """Commits with the same source share one real run."""
+
+    def attempt(revision, watcher):
+        if (key := (check, made.checkout.read(revision, "lib.py"))) not in RUNS:
+            RUNS[key] = Workshop(made.checkout, sandbox).check(check, revision, watcher)
+        return replace(RUNS[key], revision=revision)
+
+    return attempt
+
+
 def investigate(made, sandbox, version, check=CHECK):
-    attempt = partial(Workshop(made.checkout, sandbox).check, check)
     plan = Plan.of(made.checkout, made.head, version)
-    return Investigation(made.checkout, attempt, Watcher()).carry_out(made.head, plan)
+    return Investigation(made.checkout, runner(made, sandbox, check), Watcher()).carry_out(made.head, plan)
 
 
 @pytest.mark.parametrize(
@@ -68,18 +79,14 @@ def test_a_doubtful_pass_is_settled_only_by_a_release_that_fails_here(history, b
     assert (attempt.finding.verdict, facts["fixed_since"], facts["fixed_by"]) == ("not_reproduced", "v2.0", commits[2])
     for passing in ("1.0", "3.0"):
         assert investigate(made, bubblewrap, passing, check)[0].finding.verdict == "inconclusive"
-    again = Investigation(
-        made.checkout, partial(Workshop(made.checkout, bubblewrap).check, check), Watcher(), failed_before=True
-    )
+    again = Investigation(made.checkout, runner(made, bubblewrap, check), Watcher(), failed_before=True)
     assert again.carry_out(made.head, Plan())[0].finding.verdict == "not_reproduced"
 
 
 def test_a_flaky_symptom_is_reproduced_and_not_bisected(history, bubblewrap):
     made, commits = grown(history, ".x", {0: "v1.0"})
-    workshop, turns = Workshop(made.checkout, bubblewrap), cycle(commits)
-    investigation = Investigation(
-        made.checkout, lambda _, watcher: workshop.check(CHECK, next(turns), watcher), Watcher()
-    )
+    run, turns = runner(made, bubblewrap, CHECK), cycle(commits)
+    investigation = Investigation(made.checkout, lambda _, watcher: run(next(turns), watcher), Watcher())
     attempt, facts = investigation.carry_out(made.head, Plan.of(made.checkout, made.head, ""))
     assert attempt.finding.verdict == "reproduced"
     assert facts == {"repeats": {"reproduced": 2, "of": 5}, "flaky": True, "runs": []}

@@ -1,6 +1,7 @@
 """What a script can and cannot do, in each kind of sandbox. It is only ever aimed at what the test set up."""
 
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -17,6 +18,7 @@ from django.conf import settings
 
 from approvals.sandbox.base import NOBODY
 from approvals.sandbox.bubblewrap import Bubblewrap
+from approvals.sandbox.container import Container
 from approvals.sandbox.job import MB, Job, Limits, Watcher
 from approvals.sandbox.network import BLOCKED
 from approvals.sandbox.toolchains import toolchains_find
@@ -74,6 +76,18 @@ def test_data_tokens_host_files_and_loopback_are_out_of_reach(sandbox, tree, ser
         server.accept()
 
 
+def test_docker_is_told_to_leave_out_the_clients_proxy(tree, tmp_path):
+    (docker := tmp_path / "docker").write_text('#!/bin/sh\necho "$@"')
+    docker.chmod(0o755)
+    words = Container(engine=str(docker), image="image", network_image="").run(Job(tree, "true")).output.split()
+    assert {"--env=HTTPS_PROXY=", "--env=http_proxy="} <= set(words)
+
+
+def test_an_engine_must_really_cap_memory(podman, tree):
+    assert podman.run(Job(tree, podman.probe)).ok
+    assert podman.run(Job(tree, podman.probe, limits=Limits(memory=3000 * MB))).output == "it cannot cap memory\n"
+
+
 def test_only_the_scratch_folders_are_writable(sandbox, tree):
     script = "for d in / /dev /etc /gardener /usr /work /tmp /dev/shm /env; do test -w $d && echo $d; done"
     assert sandbox.run(Job(tree, script)).output.split() == ["/work", "/tmp", "/dev/shm", "/env"]
@@ -99,7 +113,7 @@ HOLD = "python3 -c 'import time; x = b\"x\" * ({} << 20); time.sleep(20)'"
 PAST_A_CAP = {
     "time": ("time", "sleep 20"),
     "memory": ("memory", HOLD.format(170)),
-    "memory of all together": ("memory", f"{HOLD.format(90)} & {HOLD.format(90)} & sleep 4"),
+    "memory of all together": ("memory", "bash -c " + shlex.quote(f"{HOLD.format(90)} & {HOLD.format(90)} & wait -n")),
     "processes": ("processes", "for i in $(seq 30); do sleep 20 & done"),
     "disk": ("disk", "head -c 5M /dev/zero >/tmp/big; true"),
     "shared memory": ("disk", "head -c 5M /dev/zero >/dev/shm/big; true"),

@@ -10,6 +10,7 @@ BUGS = Path(__file__).parents[3] / "shared/data/bugs.jsonl"
 
 
 @pytest.mark.skipif(not BUGS.exists(), reason="The list of real bugs is not beside this checkout.")
+@pytest.mark.usefixtures("no_repeats")
 def test_real_bugs_are_reproduced_on_the_buggy_release_only(github, connect, work, settings, tmp_path):
     def tracker(name, files):
         remote = github.repository(name, files)

@@ -18,6 +18,7 @@ from gardener.triage.reproduce.checks import reproduce
 from gardener.triage.reproduce.proofs import proof_script
 from gardener.triage.reproduce.recheck import now_passing, recheck_start
 from memory.models import Proof
+from memory.tracker.checkout import Checkout
 from memory.tracker.sync import repository_sync
 from tests.support.browser import eventually
 
@@ -29,7 +30,6 @@ SCRIPT = "import lib\nlib.first([])"
 def remote(github, settings, tmp_path):
     settings.HOME = tmp_path
     remote = github.repository("acme/widgets", {"lib.py": FIXED, "requirements.txt": ""})
-    remote.tag("v1.0")
     remote.commit({"lib.py": BUGGY})
     remote.commit({"README": "Widgets"})
     for _ in range(3):
@@ -43,7 +43,7 @@ def repository(remote, connect):
 
 
 @pytest.fixture
-def start(repository, monkeypatch, work):
+def start(repository, monkeypatch, work, no_repeats):
     """start(script) returns the run; `run.found` lists its results, the last being final."""
 
     def start(script=SCRIPT, number=1, **params):
@@ -67,16 +67,22 @@ def face(card):
     return "\n".join(f"{part.title}: {part.text}" for part in card.effect.parts({}))
 
 
-def test_one_approval_gives_a_sealed_proof_with_its_first_bad_commit(start, approve, remote, tmp_path):
+def test_one_approval_gives_a_sealed_proof_with_its_first_bad_commit(
+    start, approve, repository, remote, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("approvals.sandbox.plan.REPEATS", 2)
+    remote.git.run("tag", "v1.0", "HEAD~2")
+    Checkout(repository).fetch()
     run = start()
     [card] = pending()
     assert (card.kind, card.payload["script"], run.found, Proof.objects.count()) == ("bash", SCRIPT, [], 0)
-    assert all(words in face(card) for words in ("The reporter's script", "no network", "4 repeats", "v1.0", "bisect"))
+    assert all(words in face(card) for words in ("The reporter's script", "no network", "2 repeats", "v1.0", "bisect"))
     approve(card)
     [found] = run.found
     proof = Proof.objects.get()
     assert (found.verdict, found.proof, found.facts["first_bad"]) == ("reproduced", proof, remote.git.resolve("HEAD^"))
     assert (proof.observed, proof.evidence["called"]) == ("IndexError: list index out of range", ["lib.py: first"])
+    assert found.facts["repeats"] == {"reproduced": 3, "of": 3}
     assert "IndexError" in "".join(run.steps.filter(kind="output").values_list("text", flat=True))
 
     assert proof.intact and len(proof.seal) == 22

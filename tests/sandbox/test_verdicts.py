@@ -48,7 +48,11 @@ FILES = {
     "src/lib/__init__.py": PYTHON,
     "src/lib/broken.py": "def f(): return [][0]\nf()",
     "src/own_version/__init__.py": "from importlib.metadata import version\nv = version('own-version')\ndef f(): [][0]",
-    "package.json": '{"name": "@acme/lib", "main": "index.js"}',
+    "package.json": '{"name": "@acme/lib", "main": "index.js", "bin": "cli.js"}',
+    "cli.js": "#!/usr/bin/env node\nconsole.log(require('@acme/lib').size(process.argv[2]))",
+    "packages/part/src/part.py": "def first(items): return items[0]",
+    "python/__init__.py": "",
+    "python/json.py": "raise SystemExit('This is not the standard module')",
     "index.js": NODE,
     "modern.mjs": "export const first = (items) => items[0].name;\nexport const fine = () => 1;\nfine();",
     "tool": "echo 'error: no such colour' >&2; exit 1",
@@ -129,6 +133,7 @@ PYTHON_CASES = [
     ("lib.first([1])", {"symptom": ANY_ERROR}, NO),
     ("lib.read('mine.csv')", {"symptom": ANY_ERROR}, OTHER),
     ("lib.fine()\nlib.first()", {"symptom": ANY_ERROR}, ITSELF),
+    ("import part\npart.first([])", INDEX, YES),
     ("import own_version\nown_version.f()", INDEX, YES),
     ("lib.size(7), lib.fine()\nlib.size(7.2)\nlib.size(7)", BYTES, "Both"),
     ("lib.fine(); print('7.2 Bytes')", BYTES, ITSELF),
@@ -180,6 +185,7 @@ NODE_CASES = [
     ("require('fs').writeFileSync('m.js', 'exports.g = () => [][0].name'); require('./m').g()", TYPE, NEVER),
     ("lib.fine(); process.exit(0); lib.first([])", TYPE, "before its end"),
     ("require('absent-package')", TYPE, "absent-package is not installed"),
+    ("require('./dist/index.js')", TYPE, "A build may have to make it"),
     ("lib.first([]", TYPE, "syntax error"),
     ("lib.size(7.2)", BYTES, YES),
     ("const text = lib.size(7.2);\nconsole.log(text);", BYTES, YES),
@@ -195,6 +201,7 @@ NODE_CASES = [
 SHELL_CASES = [
     ("sh ./tool", COLOUR, YES),
     ("sh good", BYTES, NO),
+    ("lib 7.2", BYTES, YES),
     ("sh good; echo 'error: no such colour'", COLOUR, "spelled out"),
     ("true", COLOUR, "names nothing"),
     ("absent-program ./tool", COLOUR, "not found"),
@@ -255,7 +262,7 @@ def test_the_trace_names_the_checkouts_files(library, sandbox, language, fields,
     assert done.finding.through.startswith(f"{file}:3 in ")
 
 
-def test_an_explicit_raise_looks_deliberate(library, bubblewrap):
+def test_a_message_is_matched_by_whole_words(library, bubblewrap):
     symptom = Symptom(kind="exception", exception="builtins.ValueError", text="bad 1")
-    assert attempt(library, bubblewrap, "lib.strict(1)", {"symptom": symptom}).finding.deliberate
+    assert attempt(library, bubblewrap, "lib.strict(1)", {"symptom": symptom}).finding.verdict == YES
     assert attempt(library, bubblewrap, "lib.strict(12)", {"symptom": symptom}).finding.verdict == "inconclusive"

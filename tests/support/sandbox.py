@@ -38,6 +38,12 @@ def history():
     return History
 
 
+@pytest.fixture
+def no_repeats(monkeypatch):
+    """For tests that are not about flakiness: a check runs once on each revision."""
+    monkeypatch.setattr("approvals.sandbox.plan.REPEATS", 0)
+
+
 @pytest.fixture(scope="session")
 def bubblewrap():
     from approvals.sandbox.choice import sandbox_find

@@ -1,0 +1,131 @@
+"""Whatever comes out of a sandbox or a repository's manifests is read without a crash, and by these rules."""
+
+import io
+import json
+import shlex
+from itertools import pairwise
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from approvals.sandbox import matching
+from approvals.sandbox.check import ANY_ERROR, Check, Symptom
+from approvals.sandbox.job import Finished, Limits, Watcher
+from approvals.sandbox.manifests import MANIFEST_LIMIT, Manifests
+from approvals.sandbox.process import Streams
+from approvals.sandbox.project import Project
+from approvals.sandbox.trace import Error, Print, Statement, Trace
+from approvals.sandbox.verdict import verdict_derive
+from memory.tracker.checkout import Entry
+
+quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+WORDS = ["a", "b: ", "'", '"', " ", "\n", "\r\n", "[", "]", "1", "é", "\x1b[31m", "\0", "/x/y", "IndexError", "=", "\\"]
+texts = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=10).map("".join)
+cuts = st.lists(st.integers(0, 80))
+
+
+def pieces(data, places):
+    edges = sorted({0, len(data), *(min(place, len(data)) for place in places)})
+    return [*(data[start:end] for start, end in pairwise(edges)), b""]
+
+
+@quick
+@given(st.binary(max_size=60) | texts.map(str.encode), cuts)
+@example("é".encode()[:1], [])
+def test_output_reads_the_same_wherever_the_pipe_cuts_it(data, places):
+    streams = Streams(Limits(output=40), Watcher(), io.BytesIO())
+    for piece in pieces(data, places):
+        if not streams.cap:
+            streams.on_output(piece)
+    whole, text = data[:40].decode(errors="replace").replace("\0", "\ufffd"), "".join(streams.texts)
+    assert (streams.cap == "output") == (len(data) > 40)
+    assert text == whole or (streams.cap and whole.startswith(text))
+
+
+@quick
+@given(st.binary(max_size=20), st.binary(max_size=40), cuts)
+def test_the_result_is_what_follows_the_status_line(warnings, result, places):
+    streams = Streams(Limits(), Watcher(), received := io.BytesIO())
+    for piece in pieces(warnings + b"gardener-status 3 -\n" + result, places):
+        streams.on_result(piece)
+    assert (streams.status, streams.cap, received.getvalue()) == (3, None, result)
+
+
+@quick
+@given(texts, texts, texts)
+def test_an_output_is_found_among_other_lines_and_never_differs_from_itself(before, wanted, after):
+    assert matching.shows(f"{before}\n{wanted}\n{after}", wanted) == bool(matching.lines_loose(wanted))
+    assert not matching.plainly_differs(wanted, wanted)
+    assert matching.plainly_differs(wanted, after) in (True, False)
+    assert matching.error_matches(Symptom(kind="exception", exception="KeyError", text=wanted), "KeyError", wanted)
+
+
+def test_colours_count_only_when_they_are_the_difference():
+    bold = "\x1b[1ma\x1b[0m b"
+    assert matching.shows(bold, "a b")
+    assert not matching.shows(bold, "a b", matching.lines_telling("a b", bold))
+
+
+def few(strategy):
+    return st.lists(strategy, max_size=4)
+
+
+names, indexes = few(st.sampled_from("abc")), st.integers(-2, 5)
+kinds = st.sampled_from(["IndexError", "AssertionError", "SyntaxError", ""])
+errors = st.builds(Error, type=kinds, message=texts, statement=st.none() | indexes, missing=st.just("") | texts)
+traces = st.builds(
+    Trace,
+    statements=few(st.builds(Statement, binds=names, names=names, passed=names, parts=few(names), literals=few(texts))),
+    ran=st.sets(indexes),
+    calls=few(st.tuples(indexes, texts)),
+    prints=few(st.builds(Print, statement=st.none() | indexes, text=texts)),
+    errors=few(errors),
+    uncaught=st.none() | errors,
+)
+SYMPTOMS = [ANY_ERROR, Symptom(kind="assertion"), Symptom(kind="output", text="a"), Symptom(kind="output")]
+
+
+@quick
+@given(traces, st.sampled_from(SYMPTOMS), st.booleans())
+def test_no_trace_gives_a_verdict_without_a_call(trace, symptom, last_only):
+    check = Check(language="python", script="a", symptom=symptom, expected_output="1", last_only=last_only)
+    finding = verdict_derive(check, Finished(0, "".join(one.text for one in trace.prints)), trace)
+    assert finding.verdict == "inconclusive" or trace.calls
+    assert finding.verdict != "not_reproduced" or (trace.finished and not trace.uncaught)
+    assert "\0" not in finding.observed and len(finding.observed) <= 1000
+
+
+def project(files):
+    entries = [Entry(path, "100644", "") for path in files]
+    return Project(SimpleNamespace(entries=lambda _: entries, read_text=lambda _, path: files[path]), "")
+
+
+def said(project):
+    needed = [project.needs_setup(language, "a") for language in ("python", "node", "shell")]
+    return project.setup_suggest(), project.build_suggest(), project.names, project.declares("a"), needed
+
+
+KEYS = ["name", "main", "bin", "exports", "scripts", "build", "dependencies", "packageManager", "workspaces"]
+values = st.recursive(
+    texts | st.none() | st.integers(), lambda inner: few(inner) | st.dictionaries(st.sampled_from(KEYS), inner)
+)
+TOML = ["[project]", "[build-system]", "[tool.poetry.dependencies]", "project = 1", "scripts = 1", "a = '1'"]
+TOML += ["dependencies = ['a', 1]", "write_to = '/.py'", "ext_modules = 1", "install_requires = ['a']", "name = []"]
+tables = few(st.sampled_from(TOML) | texts.map(lambda text: f"requires = [{json.dumps(text)}]")).map("\n".join)
+
+
+@quick
+@given(values, tables, st.sampled_from(["pnpm-lock.yaml", "setup.py", "go.mod"]))
+@example({}, "[build-system]\nrequires = ['a; rm x']\next_modules = 1", "setup.py")
+def test_any_manifest_suggests_only_known_commands_however_it_was_saved(package, table, other):
+    files = {"package.json": json.dumps(package, indent=1), "pyproject.toml": table, other: table}
+    found = said(project(files))
+    assert found == said(project({path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}))
+    assert {shlex.split(line)[0] for line in found[0].split("\n")} <= {"pip", "npm", "pnpm", "go"}
+
+
+@pytest.mark.parametrize("text", ["[" * 100_000, '{"name": "a"}' + " " * MANIFEST_LIMIT], ids=["deep", "long"])
+def test_an_outsized_manifest_declares_nothing(text):
+    assert Manifests(["package.json"], lambda path: text).package == ""
