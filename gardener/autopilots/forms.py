@@ -7,6 +7,7 @@ from django.http import QueryDict
 from approvals.outbound import text_check
 from gardener.autopilots.models import Autopilot
 from gardener.runs.schedules import cron_times
+from gardener.tasks.formats.document import shown, suggestion
 from gardener.tasks.models import Task
 from memory.errors import GardenerError
 
@@ -23,7 +24,7 @@ class TaskField(TaskChoice):
 
 
 class AutopilotForm(Base):
-    labels = forms.MultipleChoiceField(required=False, widget=forms.SelectMultiple({"size": 4}))
+    labels = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}), help_text="One a line, up to 10.")
     zone = forms.ChoiceField(label="Time zone", help_text="For the schedule, and for dates in the issue.")
     task = TaskField(None, label="Hand it to", required=False, empty_label="No task")
 
@@ -41,9 +42,9 @@ class AutopilotForm(Base):
     def __init__(self, data: QueryDict | None, *, instance: Autopilot) -> None:
         super().__init__(data, instance=instance, label_suffix="")
         repository = instance.repository
-        names = repository.labels.order_by("name").values_list("name", flat=True)
-        for field, choices in {"labels": names, "zone": sorted(available_timezones() - {"localtime"})}.items():
-            cast(forms.ChoiceField, self.fields[field]).choices = [(name, name) for name in choices]
+        self.initial["labels"] = "\n".join(instance.labels)
+        zones = sorted(available_timezones() - {"localtime"})
+        cast(forms.ChoiceField, self.fields["zone"]).choices = [(zone, zone) for zone in zones]
         takers = [
             task.pk
             for task in repository.tasks.filter(removed=False)
@@ -51,10 +52,18 @@ class AutopilotForm(Base):
         ]
         cast(TaskField, self.fields["task"]).queryset = repository.tasks.filter(pk__in=[*takers, instance.task_id or 0])
 
+    def clean_labels(self) -> list[str]:
+        known = {name.lower(): name for name in self.instance.repository.labels.values_list("name", flat=True)}
+        asked = dict.fromkeys(line.strip().lower() for line in self.cleaned_data["labels"].splitlines() if line.strip())
+        if len(asked) > 10:
+            raise forms.ValidationError("Give at most 10.")
+        if unknown := next((name for name in asked if name not in known), None):
+            advice = suggestion(unknown, known, "Write one a line.", likeness=0.6)
+            raise forms.ValidationError(f"The repository has no label {shown(unknown)}. {advice}")
+        return [known[name] for name in asked]
+
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
-        if len(data.get("labels", ())) > 10:
-            self.add_error("labels", "Choose at most 10.")
         for field in ("title", "body", "cron"):
             try:
                 if text := data.get(field):

@@ -30,12 +30,9 @@ def template_fill(template: str, *, at: datetime, zone: str, payload: Any = None
     def value(name: str) -> str | None:
         if name in TIMES:
             return local.strftime(TIMES[name])
-        found = _found({"payload": payload}, name.split("."))
-        return (
-            None
-            if found is None
-            else _cut(found if isinstance(found, str) else json.dumps(found, ensure_ascii=False), MOST_VALUE)
-        )
+        if (found := _found({"payload": payload}, name.split("."))) is None:
+            return None
+        return _cut(found if isinstance(found, str) else json.dumps(found, ensure_ascii=False), MOST_VALUE)
 
     return storable(PLACEHOLDER.sub(lambda match: match[0] if (text := value(match[1])) is None else text, template))
 

@@ -12,7 +12,7 @@ from gardener.tasks.services import sub_issues_warning
 class RunForm(Plain, forms.Form):
     """A manual run from a task's page."""
 
-    subject_kind = forms.ChoiceField(label="On", required=False)
+    subject_kind = forms.ChoiceField()  # Each task has its own choices. This holds the field's place.
     number = forms.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
     request = forms.CharField(
         label="Request (optional)", max_length=MOST_PROMPT, required=False, widget=forms.Textarea({"rows": 3})

@@ -203,10 +203,11 @@ def test_check_without_a_path_is_djangos(capsys):
     assert "System check identified" in capsys.readouterr().out
 
 
+KEYS = st.sampled_from(list(FIXES))
 WORDS = st.sampled_from([*FIXES, *EVENTS, *KINDS, *TOOLS, "self", "any"])
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.text(max_size=8) | WORDS,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(list(FIXES)), inner, max_size=3),
+    st.none() | st.booleans() | st.integers() | st.text("a1 */-[é\0\n", max_size=8) | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
     max_leaves=6,
 )
 

@@ -1,4 +1,4 @@
-"""From an issue to a pull request, decided in Chromium."""
+"""From an issue to a pull request, and an autopilot's form, in Chromium."""
 
 import pytest
 from django.contrib.auth.models import User
@@ -7,7 +7,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible, eventually
-from tests.tasks.files import SHARED, STARTERS, needs_shared, plan, ref, step
+from tests.tasks.files import SHARED, STARTERS, needs_shared, plan, ref, step, task_text
 
 TEST = "python3 -B -c 'from calc import add; assert add(2, 1) == 3' && echo PASSED"
 BRANCH = "gardener/issue-1"
@@ -128,3 +128,24 @@ def test_the_published_fix_task_goes_from_a_label_to_its_follow_up(bench, model,
         ("Fix", 1, "completed"),
         ("Fix ready", 3, "completed"),
     ]
+
+
+def test_an_autopilot_is_made_in_the_browser(bench, browse, maintainer):
+    here = bench(task_text())
+    page = browse(maintainer, f"/tasks/autopilots/new/{here.repository.pk}/", width=390, dark=True)
+    for label, text in {"Name": "Weekly", "Issue title": "Week {{ week }}", "Issue description": "{{ weak }}"}.items():
+        page.get_by_label(label).fill(text)
+    page.get_by_label("Hand it to").select_option(label="Helper")
+    page.get_by_label("Time zone").select_option("Europe/Lisbon")
+    page.get_by_label("Labels").fill("bugs")
+    page.get_by_label("Schedule").fill("0 25 * * 1")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".errorlist")).to_contain_text(["Did you mean bug?", "not a cron expression"])
+    assert_accessible(page)
+    page.get_by_label("Labels").fill("Bug\nallow-pr\n")
+    page.get_by_label("Schedule").fill("0 9 * * 1")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("does not know weak")).to_be_visible()
+    assert_accessible(page)
+    assert list(here.repository.schedules.values_list("cron", "zone")) == [("0 9 * * 1", "Europe/Lisbon")]
+    assert here.repository.autopilots.get().labels == ["bug", "allow-pr"]

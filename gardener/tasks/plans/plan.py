@@ -62,7 +62,10 @@ class Plan:
 
     def drafting(self, step: Step) -> dict[str, Any]:
         """The options of `card_draft` that a loop chooses differently."""
-        return {"review": self.job.ctx.review, "rationale": step.rationale}
+        return {
+            "review": self.job.ctx.review,
+            "rationale": f"{step.rationale} (From the task {self.job.spec.name}.)".strip(),
+        }
 
     def _read(self, proposal: Proposal, call: str, earlier: dict[str, Step]) -> Step:
         job = self.job

@@ -1,6 +1,9 @@
+import re
 from typing import TYPE_CHECKING, Any
 
 from django import template
+from django.utils.html import escape
+from django.utils.safestring import SafeString
 
 from approvals.models import Card, CardState
 from gardener.accounts.access import has_role
@@ -16,6 +19,12 @@ _TONES = {"on": "good", "widened": "warn", "broken": "bad"}
 @register.filter
 def task_tone(task: "Task") -> str:
     return _TONES.get(task.state, "neutral")
+
+
+@register.filter
+def ticked(text: str) -> SafeString:
+    """A message written for the terminal, with what is in backticks as code."""
+    return SafeString(re.sub(r"(?<!`)`([^`]+)`(?!`)", r"<code>\1</code>", escape(text)))
 
 
 @register.inclusion_tag("tasks/hand_over.html", takes_context=True)

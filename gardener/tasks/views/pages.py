@@ -4,6 +4,7 @@ from importlib.resources import files
 from urllib.parse import quote, urlencode
 
 from django.conf import settings
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -23,7 +24,7 @@ from gardener.tasks.running import model_for
 from gardener.tasks.services import task_disable, task_enable, task_run_by_hand
 from gardener.tasks.spending import run_go_on
 from memory.errors import GardenerError
-from memory.models import Role
+from memory.models import Repository, Role
 from memory.wording import whole_number
 
 STARTERS = ("bug-intake", "mention-reply", "pull-request-review", "fix")
@@ -42,15 +43,23 @@ def task_list(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def starters(request: HttpRequest, pk: int) -> HttpResponse:
-    """Gardener reads tasks and never writes them, so each starter opens in GitHub's own editor."""
-    repository, rows = repository_or_404(request, pk), []
-    for name in STARTERS:
-        path = f".gardener/tasks/{name}/TASK.md"
-        text = (files("gardener.tasks") / f"starters/{name}/TASK.md").read_text("utf-8")
-        query = urlencode({"filename": path, "value": text})
-        link = f"{repository.html_url}/new/{quote(repository.default_branch)}?{query}"
-        rows.append({"spec": file_read(path, text.encode(), ["self"]).spec, "path": path, "text": text, "link": link})
-    return render(request, "tasks/starters.html", {"repository": repository, "starters": rows})
+    repository = repository_or_404(request, pk)
+    context = {"repository": repository, "starters": [_starter(repository, name) for name in STARTERS]}
+    return render(request, "tasks/starters.html", context)
+
+
+def _starter(repository: Repository, name: str) -> dict[str, object]:
+    """Gardener reads tasks and never writes them, so it opens in GitHub's own editor."""
+    path = f".gardener/tasks/{name}/TASK.md"
+    text = (files("gardener.tasks") / f"starters/{name}/TASK.md").read_text("utf-8")
+    query = urlencode({"filename": path, "value": text})
+    return {
+        "spec": file_read(path, text.encode(), ["self"]).spec,
+        "path": path,
+        "text": text,
+        "link": f"{repository.html_url}/new/{quote(repository.default_branch)}?{query}",
+        "task": repository.tasks.filter(Q(key=name) | Q(path=path), removed=False).first(),
+    }
 
 
 @require_http_methods(["GET", "POST"])

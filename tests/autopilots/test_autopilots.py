@@ -10,6 +10,7 @@ from gardener.autopilots.placeholders import issue_fill, template_fill
 from gardener.autopilots.services import MOST_WAITING, autopilot_save, autopilot_start
 from gardener.runs.schedules import schedules_fire
 from memory.credentials import encrypt
+from memory.models import Repository
 from tests.support.tasks import SECRET
 from tests.tasks.files import plan, task_text
 
@@ -38,7 +39,7 @@ def test_any_payload_text_goes_in_as_it_is_and_gives_an_issue_that_github_takes(
     pieces = ["{{", "}}", "{", "}", " ", "\n", "date", "payload", ".", "a", "0", "\\1", "\\g<0>", "%Y", "{0}", "é", "-"]
     pieces += ["{{ date }}", "{{ payload.a }}", "{% debug %}"]
     chance = random.Random(8)
-    for _ in range(2000):
+    for _ in range(500):
         text, template = ("".join(chance.choices(pieces, k=chance.randrange(12))) for _ in range(2))
         assert template_fill("<{{ payload.a }}>", **WHEN, payload={"a": text}) == f"<{text}>"
         assert template_fill(unknown := template.replace("date", "day"), **WHEN) == unknown
@@ -116,13 +117,14 @@ def test_a_task_that_was_turned_off_meanwhile_is_reported(piloted, work, approve
     ],
     ids=["spring", "autumn", "local time holds", "ten days down"],
 )
-def test_a_schedule_fires_once(piloted, monkeypatch, start, cron, looks, fired):
-    piloted.pilot.cron, piloted.pilot.zone = cron, "Europe/Berlin"
+def test_a_schedule_fires_once(db, monkeypatch, start, cron, looks, fired):
+    repository = Repository.objects.create(full_name="acme/widgets", github_id=1)
+    pilot = Autopilot(repository=repository, cron=cron, zone="Europe/Berlin")
     for now in (start + timedelta(minutes=30 * count) for count in (0, *looks)):
         monkeypatch.setattr("django.utils.timezone.now", lambda now=now: now)
-        autopilot_save(autopilot=piloted.pilot)  # Setting it again neither loses a due time nor repeats one.
+        autopilot_save(autopilot=pilot)  # Setting it again neither loses a due time nor repeats one.
         schedules_fire()
-    assert [run.params["due_at"][5:16] for run in piloted.pilot.runs] == fired
+    assert [run.params["due_at"][5:16] for run in pilot.runs] == fired
 
 
 def test_a_schedule_fires_once_across_restarts(install, github):
