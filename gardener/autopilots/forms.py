@@ -24,7 +24,9 @@ class TaskField(TaskChoice):
 
 
 class AutopilotForm(Base):
-    labels = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}), help_text="One a line, up to 10.")
+    labels = forms.CharField(
+        required=False, widget=forms.Textarea({"rows": 2}), help_text="Up to 10, each on its own line."
+    )
     zone = forms.ChoiceField(label="Time zone", help_text="For the schedule, and for dates in the issue.")
     task = TaskField(None, label="Hand it to", required=False, empty_label="No task")
 
@@ -58,7 +60,7 @@ class AutopilotForm(Base):
         if len(asked) > 10:
             raise forms.ValidationError("Give at most 10.")
         if unknown := next((name for name in asked if name not in known), None):
-            advice = suggestion(unknown, known, "Write one a line.", likeness=0.6)
+            advice = suggestion(unknown, known, "Give one label on each line.", likeness=0.6)
             raise forms.ValidationError(f"The repository has no label {shown(unknown)}. {advice}")
         return [known[name] for name in asked]
 

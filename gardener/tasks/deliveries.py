@@ -99,7 +99,8 @@ def _event_handle(delivery: Delivery, repository: Repository, event: Event) -> N
         with writing():
             for task, origin in origins:
                 task_start(task=task, origin=origin, unique_key=f"delivery/{delivery.pk}/{task.pk}")
-            _close(delivery, f"Started {', '.join(task.key for task, _ in origins) or 'no task'}.")
+            place = f"#{event.subject.number}" if event.subject else event.branch
+            _close(delivery, f"Started {', '.join(task.key for task, _ in origins) or 'no task'} on {place}.")
 
 
 def _close(delivery: Delivery, outcome: str) -> None:

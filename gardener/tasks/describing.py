@@ -10,6 +10,8 @@ from gardener.tasks.vocabulary import EXEC, HIGH_IMPACT, MANUAL, PUSH, SCHEDULE,
 from memory.models import Repository
 from memory.wording import counted
 
+UNCONFINED = "no effect-scope"
+
 
 @dataclass(frozen=True)
 class Power:
@@ -20,7 +22,7 @@ class Power:
 
 
 def powers_described(task: Task) -> list[Power]:
-    new = {power.split(" ")[0] for power in task.new_powers} if task.enabled_at else set()
+    new = {_name(power) for power in task.new_powers} if task.enabled_at else set()
     meanings = {tool: f"{TOOLS[tool]}." for tool in task.spec.tools}
     if loop := task.spec.loop:
         meanings |= _loop_meanings(loop)
@@ -29,9 +31,13 @@ def powers_described(task: Task) -> list[Power]:
         if reach := grant.branches or grant.tasks:
             meanings[kind] += f" Only: {', '.join(reach)}."
     if task.spec.effects and not (task.spec.confined or loop):
-        meanings["effect-scope:"] = "A maintainer's run may propose these on any issue or pull request."
+        meanings[UNCONFINED] = "A maintainer's run may propose these on any issue or pull request."
     weighty = (EXEC, *HIGH_IMPACT, UNMERGED, *(name for name, action in ACTIONS.items() if action.tier == "L3"))
-    return [Power(name.removesuffix(":"), text, name in new, name in weighty) for name, text in meanings.items()]
+    return [Power(name, text, name in new, name in weighty) for name, text in meanings.items()]
+
+
+def _name(power: str) -> str:
+    return UNCONFINED if power.startswith("effect-scope") else power.partition(" ")[0]
 
 
 def _loop_meanings(loop: Loop) -> dict[str, str]:

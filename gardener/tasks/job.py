@@ -130,18 +130,14 @@ def _about(ctx: Context, origin: Origin) -> dict[str, Any]:
 
 
 def _hold_back(ctx: Context, issue: Issue) -> NoReturn:
+    """Nothing is said on GitHub without a card, so the warning goes in the queue."""
     warning = f"{sub_issues_warning(issue)} To hand it to {ctx.run.title} anyway, choose Run again on run {ctx.run.pk}."
-    attention_ask(ctx, warning)
-    ctx.skip(warning)
-
-
-def attention_ask(ctx: Context, words: str) -> None:
-    """Nothing is said on GitHub without a card, so what a maintainer should know goes in the queue."""
     review = ctx.review
     with ctx.run.fenced():
         review.refresh_from_db()
-        if words not in review.attention:
-            review_update(review, attention=f"{review.attention} {words}".strip(), snoozed_until=None)
+        if warning not in review.attention:
+            review_update(review, attention=f"{review.attention} {warning}".strip(), snoozed_until=None)
+    ctx.skip(warning)
 
 
 def _pull(item: dict[str, Any], subject: Subject) -> dict[str, Any]:

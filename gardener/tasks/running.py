@@ -11,7 +11,6 @@ from gardener.tasks.brief import brief_for, rules_for
 from gardener.tasks.job import Job, job_open
 from gardener.tasks.plans.plan import Plan
 from gardener.tasks.spec import Spec
-from gardener.tasks.spending import go_on_offer
 from gardener.tasks.tools.api import api_tool
 from gardener.tasks.tools.commands import exec_tool
 from gardener.tasks.tools.files import file_tools
@@ -43,6 +42,10 @@ def task_run(ctx: Context) -> str:
     try:
         answer = agent.ask("" if begun else brief_for(job))
     except OutOfMoney as error:
-        go_on_offer(ctx, error)
+        if not ctx.run.turns:  # There is nothing to keep.
+            raise
+        ctx.remember("out_of_money", True)
+        more = f"${settings.RUN_BUDGET_USD:,.2f}"
+        raise OutOfMoney(f"{error} Its work is kept: “Go on”, on the run's page, lets it spend {more} more.") from None
     plan.offer()  # A model that ends in words, without finish_task, still meant its steps.
     return str(answer.input.summary) if answer.input else answer.text

@@ -2,23 +2,25 @@
 
 from collections.abc import Collection
 
+from django.conf import settings
 from django.utils import timezone
 
-from gardener.runs.models import BUSY_STATES, LIVE_STATES, Run
+from gardener.runs.budget import day_spent
+from gardener.runs.models import BUSY_STATES, LIVE_STATES, Run, RunState, Step
 from gardener.runs.schedules import schedule_set
-from gardener.runs.services import run_start, run_stop
+from gardener.runs.services import run_start, run_stop, step_add
 from gardener.tasks.events import SubjectKind
 from gardener.tasks.models import Project, Task, TaskState
 from gardener.tasks.origin import MOST_PROMPT, Origin
 from gardener.tasks.vocabulary import MANUAL
-from memory.db import jsonable, writing
+from memory.db import jsonable, workers_wake, writing
 from memory.errors import GardenerError
 from memory.models import Issue, Repository
 from memory.tracker.checkout import Checkout
 from memory.wording import counted
 
 NOT_RUNNABLE = {
-    TaskState.OFF: "is off. An admin can enable it on the Tasks page",
+    TaskState.OFF: "is off. An admin can enable it on the Tasks page, or with gardener tasks --enable",
     TaskState.WIDENED: "asks for more than an admin agreed to. An admin can review it on the Tasks page",
     TaskState.BROKEN: "has errors in its file. The Tasks page lists them",
     TaskState.REMOVED: "is no longer on the default branch",
@@ -125,6 +127,22 @@ def task_run_by_hand(
         # A double click asks once.
         waiting = (run for run in task.runs.filter(state__in=LIVE_STATES) if run.params == origin.params)
         return next(waiting, None) or task_start(task=task, origin=origin)
+
+
+def run_go_on(*, run: Run, by: str) -> None:
+    """Queue a run that failed for lack of money, with its conversation, its workspace and one more run's budget."""
+    with writing():
+        run.refresh_from_db()
+        if run.live or not run.memo.pop("out_of_money", False):
+            raise GardenerError(f"Run {run.pk} is not one that stopped for lack of money.")
+        task_require_on(run.task_run.task)
+        if reason := day_spent():
+            raise GardenerError(f"{reason} The run can go on after midnight, UTC.")
+        run.memo["dollars"] = (run.cost or 0) + settings.RUN_BUDGET_USD
+        run.state, run.fault, run.summary, run.finished_at = RunState.QUEUED, "", "", None
+        run.save()
+        step_add(run.pk, Step.Kind.NOTE, f"{by} let it go on, up to ${run.memo['dollars']:,.2f} in all.")
+        workers_wake()
 
 
 def subject_check(task: Task, kind: str | None) -> None:

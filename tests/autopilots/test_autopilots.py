@@ -151,5 +151,6 @@ def test_a_schedule_fires_once_across_restarts(install, github):
         eventually(lambda looked=looked: database.execute(looked).fetchall())
         machine.close()
     assert database.execute("SELECT count(*) FROM runs_run WHERE kind = 'autopilot'").fetchall() == [(1,)]
-    assert [card["payload"]["title"] for card in machine.json("cards")] == [f"Plan {datetime.now(UTC).year}"]
+    titles = database.execute("SELECT json_extract(payload, '$.title') FROM approvals_card").fetchall()
+    assert titles == [(f"Plan {datetime.now(UTC).year}",)]
     database.close()

@@ -52,7 +52,6 @@ def test_a_run_that_is_out_of_money_goes_on_where_it_stopped(bench, model, work,
         call_command("run", "acme/widgets", "helper", "--issue=1")
     (run,) = here.runs()
     page, go_on = reverse("desk:run", args=[run.pk]), reverse("tasks:go-on", args=[run.pk])
-    assert page in here.repository.reviews.get(number=1).attention
 
     with pytest.raises(GardenerError, match="budget-exceeded"):
         call_command("run", "acme/widgets", "helper", f"--go-on={run.pk}")
@@ -60,6 +59,7 @@ def test_a_run_that_is_out_of_money_goes_on_where_it_stopped(bench, model, work,
 
     member = here.repository.members.create(user=User.objects.create_user("member"), role=Role.VIEWER)
     here.client.force_login(member.user)
+    assert "Its work is kept" in here.client.get("/", follow=True).text
     assert go_on not in here.client.get(page).text and here.client.post(go_on).status_code == 403
     here.repository.members.update(role=Role.APPROVER)
     assert go_on in here.client.get(page).text
@@ -77,7 +77,7 @@ def test_a_run_that_is_out_of_money_goes_on_where_it_stopped(bench, model, work,
     work()
     (run,) = here.runs()
     assert (run.state, run.fault, len(model.requests)) == ("completed", "", 3) and "a + b" in run.task_run.patch
-    assert [(card.name, card.review.attention) for card in here.pending()] == [("reply", "")]
+    assert [card.rationale for card in here.pending()] == ["(From the task Helper.)"]
 
 
 def test_run_limits_skip_without_calling_the_model(bench, model, work):

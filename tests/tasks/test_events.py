@@ -34,7 +34,7 @@ def test_a_delivery_is_stored_before_the_answer_and_handled_once(bench):
     here.poll()
     assert started(here) == [("issue.opened", False)]
     assert [each.outcome for each in Delivery.objects.order_by("id")] == [
-        "Started helper.",
+        "Started helper on #3.",
         "Already handled, from a webhook.",
     ]
 

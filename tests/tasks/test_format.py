@@ -48,7 +48,7 @@ draft: no
 ---
 """
     )
-    assert [problem.line for problem in errors(file)] == [1, 3, 5, 6, 8, 10, 11, 13, 14, 15, 15, 17, 19, 21, 22, 23]
+    assert [problem.line for problem in errors(file)] == [3, 5, 6, 8, 10, 11, 13, 14, 15, 15, 17, 19, 21, 22, 23]
     fixes = {problem.line: problem.fix for problem in errors(file)}
     assert fixes[6].startswith("Did you mean description?")
     assert fixes[8].startswith("Did you mean github.issue.labeled?")

@@ -54,7 +54,7 @@ def test_a_broken_file_shows_its_line_and_fix(bench):
     here = bench(task_text(id="Bad"), enable=False)
     member(here, Role.VIEWER)
     text = here.client.get(here.repository.tasks.get().get_absolute_url()).text
-    assert ".gardener/tasks/t0/TASK.md:3" in text and "lower-case letters" in text
+    assert all(part in text for part in (".gardener/tasks/t0/TASK.md", "error, line 3", "digits, <code>.</code>"))
 
 
 def test_handing_over_an_issue_with_sub_issues_warns_first_and_keeps_the_request(bench):

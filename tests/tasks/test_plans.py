@@ -189,7 +189,7 @@ def test_a_confined_run_cannot_close_another_issue_by_keyword(bench, model, work
 
     here.remote.commit({"a.txt": "a"}, branch="topic")
     own = here.remote.pull("topic")
-    here.remote.edit(own.number, body="Fixes #1")
+    here.remote.edit(own.number, body=f"Fixes #1 &#{'9' * 5000};")
     plan(model, *(step(f"s{n}", "pull_request.update", pullNumber=own.number, body=f"Fixes #{n}.") for n in (1, 2)))
     here.by_hand(own.number, kind="pull_request")
     work()

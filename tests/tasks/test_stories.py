@@ -99,7 +99,8 @@ def test_the_published_fix_task_goes_from_a_label_to_its_follow_up(bench, model,
     enable(page, "Fix")
     enable(page, "Fix ready")
     here.remote.label(1, "gardener-fix")
-    assert here.hook("issues", "labeled", issue=here.remote.issues[1], label={"name": "gardener-fix"}) == "Started fix."
+    outcome = here.hook("issues", "labeled", issue=here.remote.issues[1], label={"name": "gardener-fix"})
+    assert outcome == "Started fix on #1."
 
     model.calls("repository_exec", script=TEST, rationale="Reproduces it.")
     model.calls("repository_exec", script=f"sed -i 's/a - b/a + b/' calc.py && {TEST}", rationale="Fixes it.")

@@ -130,8 +130,11 @@ class Document:
         try:
             return model.model_validate(self.data, context=context)
         except ValidationError as invalid:
-            for error in invalid.errors():
-                self.error(error["loc"], *_explained(error, fixes))
+            found = [(error, *_explained(error, fixes)) for error in invalid.errors()]
+            misspelt = {fix.partition("?")[0] for error, _, fix in found if error["type"] == "extra_forbidden"}
+            for error, cause, fix in found:
+                if error["type"] != "missing" or f"Did you mean {error['loc'][-1]}" not in misspelt:
+                    self.error(error["loc"], cause, fix)
             return None
 
     def _plain(self, node: Node, where: Where) -> Any:

@@ -1,9 +1,10 @@
 """What a step must pass before it can become a card: the task's grants, and the trust of whoever started the run."""
 
-import html
 import re
 from collections.abc import Mapping
 from typing import cast
+
+from markdown_it.common.utils import unescapeAll
 
 from approvals.effects.pulls import OnPull
 from approvals.models import Card
@@ -21,7 +22,7 @@ ON_TRIGGER_ONLY = ("pull_request.review_comment.reply", "pull_request.review_thr
 LAST = ("message.send", "task.run")  # at most one of each, after everything else and in this order
 # GitHub's keywords, which close an issue when a pull request or commit that holds one is merged.
 CLOSES = re.compile(
-    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[\s:*_`<(\[\\]*+(?:[^\[\]\n]{0,200}+\]\()??"
+    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[\s:*_`<(\[]*+(?:[^\[\]\n]{0,200}+\]\()??"
     r"(?:(?:https?://[^\s/]{1,200}+/)?(?P<repository>[\w.-]{1,100}+/[\w.-]{1,100}+)(?:#|/issues/|/pull/)|#|gh-)"
     r"(?P<number>[0-9]++)",
     re.IGNORECASE,
@@ -111,7 +112,7 @@ def closes_guard(job: Job, step: Step, draft: Card) -> None:
 
 
 def _closed_by(text: str, home: str) -> set[str]:
-    return {f"{(each['repository'] or home).lower()}#{each['number']}" for each in CLOSES.finditer(html.unescape(text))}
+    return {f"{(each['repository'] or home).lower()}#{each['number']}" for each in CLOSES.finditer(unescapeAll(text))}
 
 
 def head_guard(job: Job, step: Step, draft: Card) -> None:

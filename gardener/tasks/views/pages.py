@@ -21,8 +21,7 @@ from gardener.tasks.formats.project import file_read
 from gardener.tasks.forms import RunForm
 from gardener.tasks.models import Task, TaskState
 from gardener.tasks.running import model_for
-from gardener.tasks.services import task_disable, task_enable, task_run_by_hand
-from gardener.tasks.spending import run_go_on
+from gardener.tasks.services import run_go_on, task_disable, task_enable, task_run_by_hand
 from memory.errors import GardenerError
 from memory.models import Repository, Role
 from memory.wording import whole_number

@@ -8,8 +8,7 @@ from gardener.runs.models import Run, RunState
 from gardener.runs.work import work_follow
 from gardener.tasks.events import SubjectKind
 from gardener.tasks.models import Task
-from gardener.tasks.services import sub_issues_warning, task_named, task_run_by_hand
-from gardener.tasks.spending import run_go_on
+from gardener.tasks.services import run_go_on, sub_issues_warning, task_named, task_run_by_hand
 from memory.errors import GardenerError
 from memory.models import Repository
 from memory.tracker.sync import repository_sync
@@ -58,7 +57,7 @@ class Command(GardenerCommand):
         if run.state == RunState.FAILED:
             reason = f"Run {run.pk} failed ({run.fault}): {run.summary}"
             if "out_of_money" in run.memo:
-                reason += f" For that: gardener run {run.repository} {task.key} --go-on {run.pk}"
+                reason += f" Or: gardener run {run.repository} {task.key} --go-on {run.pk}"
             raise GardenerError(reason)
         self.say(f"Run {run.pk}: {run.state}. {run.summary}".strip())
         for proposal in run.cards.select_related("card").order_by("id"):
