@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from approvals.models import Card
 from gardener.loops.budget import lap_spent
 from gardener.loops.models import Exit, Lap, Round, Visit, loop_of
 from gardener.loops.services import loop_remaining, role_everywhere
@@ -108,9 +109,11 @@ def _summary(lap: Lap, task: Task, ending: str) -> str:
     unchanged = sum(visit.exit == Exit.NO_WORK for visit in visits)
     left = loop_remaining(task).count() if Round.objects.filter(pk=lap.round_id, open=True).exists() else 0
     visited = counted(sum(visit.done for visit in visits), "repository", "repositories")
+    cards = Card.objects.filter(proposal__run__visit__lap=lap).count()
     sentences = [
         f"Visited {visited}, and failed in {failed}." if failed else f"Visited {visited}.",
         f"Nothing had changed in {unchanged}." if unchanged else "",
+        f"It made {counted(cards, 'card')}." if cards else "",
         ending,
         f"The next run goes on with the {left} left." if left else "",
     ]

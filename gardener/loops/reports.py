@@ -36,9 +36,11 @@ def report_entries(lap: Lap, repositories: QuerySet[Repository]) -> list[Entry]:
 def report_markdown(lap: Lap, entries: list[Entry]) -> str:
     pieces = [f"# {lap.run.title}, {lap.created_at:%Y-%m-%d %H:%M} UTC"]
     for entry in entries:
-        cards = [
-            f"- {card.state}: {card.summary}{f' (#{card.review.number})' if card.review.number else ''}"
-            for card in entry.cards
-        ]
+        cards = map(_card_line, entry.cards)
         pieces += [f"## {entry.visit.repository}", entry.text, *entry.visit.remarks, "\n".join(cards)]
     return "\n\n".join(filter(None, pieces)) + "\n"
+
+
+def _card_line(card: Card) -> str:
+    subject = f" (#{card.review.number})" if card.review.number else ""
+    return f"- Card {card.pk}, {card.state}: {card.summary}{subject}"

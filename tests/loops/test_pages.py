@@ -63,7 +63,10 @@ def test_from_the_command_line_where_l3_takes_a_confirmation_too(bench, github, 
         call_command(command, "acme/widgets", *arguments, stdout=(out := io.StringIO()))
         return out.getvalue()
 
-    assert "to visit  acme/gadgets" in gardener("loop", "oss-pr-monitor", "--template", "--over", "acme/gadgets")
+    with pytest.raises(GardenerError, match="add --template"):
+        gardener("loop", "oss-pr-monitor")
+    added = gardener("loop", "oss-pr-monitor", "--template", "--over", "acme/gadgets")
+    assert "to visit  acme/gadgets\nNext: gardener tasks acme/widgets --enable oss-pr-monitor --l3" in added
     with pytest.raises(GardenerError, match="L3"):
         gardener("tasks", "--enable", "oss-pr-monitor")
     assert "may  merge" in gardener("tasks", "--enable", "oss-pr-monitor", "--l3")

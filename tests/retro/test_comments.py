@@ -38,7 +38,7 @@ def test_code_in_a_sentence_stays_as_it_is(body):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("can you add the issue number?", "Add the issue number."),
+        ("can you add the issue number here too?", "Add the issue number."),
         ("nit: Could you please sort these? It helps. Thanks.", "Sort these. It helps."),
         ("Please use `assert_equal`", "Use `assert_equal`"),
         ("Why is this public?", "Why is this public?"),

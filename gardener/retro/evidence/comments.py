@@ -22,6 +22,7 @@ ASIDE = re.compile(
 LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 HEADLINE = re.compile(r"\*\*([^*]+)\*\*|#+ (.+)")
 COURTESY = re.compile(r"(?i)(?:(?:nit|nitpick|minor): )?(?:(?P<asks>(?:can|could|would) you )?(?:please )?)")
+HERE = re.compile(r" here(,? (also|too|as well))?(?=[.?!]?$)")
 
 
 def plain(body: str) -> str:
@@ -46,8 +47,9 @@ def sentences(text: str) -> list[str]:
 
 
 def instruction(text: str) -> str:
-    """Its first two sentences, with "Could you add a test?" turned into "Add a test."."""
+    """Its first two sentences, as words for any code: "Could you add a test here too?" becomes "Add a test."."""
     first, *second = sentences(text)[:2] or [""]
+    first = HERE.sub("", first)
     if (courtesy := COURTESY.match(first)) and courtesy[0] and (rest := first[courtesy.end() :]):
         first = rest[0].upper() + rest[1:]
         first = f"{first.rstrip('?. ')}." if courtesy["asks"] else first

@@ -54,8 +54,14 @@ class Command(GardenerCommand):
     def tell(self, data: dict[str, Any]) -> None:
         self.say(data["summary"])
         for each in data["proposals"]:
-            cards = f"; cards {' '.join(map(str, each['cards']))}" * bool(each["cards"])
-            self.say(f"\n{each['title']} ({each['state']}{cards})\n  {each['why']} {each['sentence']} {each['result']}")
+            cards = f"; cards {' '.join(map(str, each['cards']))}" if each["cards"] else ""
+            lines = [
+                each["title"],
+                each["sentence"],
+                f"{each['why']} {each['result']}".strip(),
+                f"State: {each['state']}{cards}",
+            ]
+            self.say("\n" + "\n  ".join(lines))
         lists = {
             "Signals": [f"#{each['number']} {each['signal']}: {each['detail']}" for each in data["signals"]],
             "Causes": [f"{each['rule'] or each['cause']}\n    {each['result']}" for each in data["causes"]],
