@@ -117,7 +117,7 @@ def _summary(lap: Lap, task: Task, ending: str) -> str:
         ending,
         f"The next run goes on with the {left} left." if left else "",
     ]
-    paragraphs = [" ".join(filter(None, sentences)), f"[Read the report]({settings.SITE_URL}{lap.get_absolute_url()})"]
+    paragraphs = [" ".join(filter(None, sentences)), f"The report: <{settings.SITE_URL}{lap.get_absolute_url()}>"]
     if [visit.repository_id for visit in visits] == [task.repository_id]:
         paragraphs.append(visits[0].run.summary)
     return "\n\n".join(paragraphs)

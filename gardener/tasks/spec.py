@@ -11,6 +11,7 @@ from gardener.tasks.vocabulary import MANUAL, SCHEDULE, event_subjects
 from memory.db import hash_of
 
 WINDOWS = {"minute": 60, "hour": 3600, "day": 86_400, "week": 7 * 86_400, "month": 30 * 86_400}
+UNITS = {"m": "minute", "h": "hour", "d": "day", "w": "week"}
 MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10_080}
 
 
@@ -77,6 +78,12 @@ class Loop(Frozen):
     runs_per_day: int
     verifier: str
     attribution: str  # a template; empty for no line
+
+    @property
+    def interval(self) -> str:
+        """The cadence as it follows "every": "day", "15 minutes"."""
+        count, unit = int(self.cadence[:-1]), UNITS[self.cadence[-1]]
+        return unit if count == 1 else f"{count} {unit}s"
 
     @property
     def deletes_unmerged(self) -> bool:

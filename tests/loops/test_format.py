@@ -80,6 +80,7 @@ def test_the_templates_are_clean():
 def test_three_keys_make_a_loop_that_only_reads_and_only_by_hand():
     spec = read("name: a\ngoal: b\nrequest: c\nallowlist:\n").spec
     assert (spec.loop.tier, spec.cron, spec.effects, spec.loop.runs_per_day) == ("L1", "", {}, 10)
+    assert spec.description == "b"
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,10 @@ def test_three_keys_make_a_loop_that_only_reads_and_only_by_hand():
 )
 def test_cadence(cadence, cron):
     assert read(loop_text(cadence=cadence)).spec.cron == cron
+
+
+def test_a_cadence_in_words():
+    assert [read(loop_text(cadence=each)).spec.loop.interval for each in ("1d", "15 m")] == ["day", "15 minutes"]
 
 
 @pytest.mark.parametrize(

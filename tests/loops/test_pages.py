@@ -30,7 +30,7 @@ def test_a_template_from_the_library_to_its_report(bench, github, connect, brows
     turn(model, finish("Nothing to tidy. <script>alert(1)</script>"))
     turn(model, step("ask", "issue.comment.create", issueNumber=2, body="Still so?"), finish("Asked about **#2**."))
     work()
-    page.get_by_role("link", name="Read the report").wait_for()
+    page.get_by_role("link", name="/tasks/loops/reports/").wait_for()
     page.goto(here.task("post-merge-cleanup").runs.get().lap.get_absolute_url())
     expect(page.locator("main h2")).to_have_text(["acme/gadgets", "acme/widgets"])
     expect(page.get_by_role("link", name="#2: Post a reply")).to_be_visible()
@@ -57,7 +57,8 @@ def test_an_autopilot_is_made_in_the_browser(bench, browse, admin_user):
 
 def test_from_the_command_line_where_l3_takes_a_confirmation_too(bench, github, connect, model):
     bench(enable=False)
-    connect(github.repository("acme/gadgets", {"a.txt": "a"}))
+    (gadgets := github.repository("acme/gadgets", {"a.txt": "a"})).issue("Old")
+    connect(gadgets)
 
     def gardener(command, *arguments):
         call_command(command, "acme/widgets", *arguments, stdout=(out := io.StringIO()))
@@ -70,6 +71,7 @@ def test_from_the_command_line_where_l3_takes_a_confirmation_too(bench, github, 
     with pytest.raises(GardenerError, match="L3"):
         gardener("tasks", "--enable", "oss-pr-monitor")
     assert "may  merge" in gardener("tasks", "--enable", "oss-pr-monitor", "--l3")
-    turn(model, finish("No pull requests."))
-    assert "completed. Visited 1 repository." in gardener("run", "oss-pr-monitor")
+    turn(model, step("ask", "issue.comment.create", issueNumber=1, body="Still so?"), finish("No pull requests."))
+    said = gardener("run", "oss-pr-monitor")
+    assert "completed. Visited 1 repository. It made 1 card." in said and "pending  issue.comment.create" in said
     assert "## acme/gadgets\n\nNo pull requests." in gardener("loop", "oss-pr-monitor", "--report")

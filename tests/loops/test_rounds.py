@@ -33,7 +33,8 @@ def worker_running(model):
 
     @Request.application
     def respond(request):
-        return Response(model._respond(SimpleNamespace(content=request.get_data())).text, mimetype="text/event-stream")
+        sent = SimpleNamespace(url=request, content=request.get_data())
+        return Response(model._respond(sent).text, mimetype="text/event-stream")
 
     server = make_server("127.0.0.1", 0, respond)
     threading.Thread(target=server.serve_forever, daemon=True).start()

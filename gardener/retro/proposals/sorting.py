@@ -21,9 +21,10 @@ from memory.wording import counted
 
 
 def recurrence_require(cause: list[Finding]) -> None:
-    needed, noun = (PLACES_FOR_SENTENCE, "reviews") if cause[0].own else (FIXES_FOR_RULE, "pull requests")
+    needed = PLACES_FOR_SENTENCE if cause[0].own else FIXES_FOR_RULE
+    what = f"{needed} separate reviews" if cause[0].own else f"a merged fix on {needed} separate pull requests"
     if places(cause) < needed and not escaped(cause):
-        raise Dropped(f"A proposal needs {needed} separate {noun}; this has {places(cause)}.")
+        raise Dropped(f"A proposal needs {what}; this has {places(cause)}.")
 
 
 def wiring_draft(vetter: Vetter, cause: list[Finding]) -> Draft | None:

@@ -26,7 +26,7 @@ LANGUAGES = {
     for suffix in suffixes.split()
 }
 MOST_LINES, MOST_CHARACTERS, MOST_NODES, MOST_SEEDS = 40, 500_000, 120, 3
-LONGEST_PATTERN = 300  # It also bounds how deep `_common` recurses.
+LONGEST_CASE, LONGEST_PATTERN = 3000, 300  # The second also bounds how deep `_common` recurses.
 # Fields that say what is being done, as opposed to what it is done to.
 NAMING = ("function", "attribute", "property", "field", "name", "method", "key", "macro")
 
@@ -52,13 +52,10 @@ def excerpt(history: History, revision: str, path: str, first: int, length: int)
         node = max(inner, key=lambda each: len(each.text()))
         spans.append((node.range().start.line, node.range().end.line))
     # A line of a longer expression may parse alone, but not as what it is.
-    for low, high in [*reversed(spans), (start, end)]:
+    for low, high in dict.fromkeys([*reversed(spans), (start, end)]):
         code = dedent("\n".join(lines[low : high + 1])).strip("\n")
-        if (
-            high - low < MOST_LINES
-            and not code.rstrip().endswith(",")
-            and not _parsed(code, language).find(kind="ERROR")
-        ):
+        short = high - low < MOST_LINES and len(code) <= LONGEST_CASE
+        if short and not code.rstrip().endswith(",") and not _parsed(code, language).find(kind="ERROR"):
             return code
     return ""
 

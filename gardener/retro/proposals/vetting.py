@@ -1,7 +1,6 @@
 """The bar that every idea must clear, whichever analyst had it."""
 
 import re
-from collections.abc import Iterable
 from functools import cached_property
 
 from django.utils.text import Truncator, slugify
@@ -25,7 +24,7 @@ class Dropped(GardenerError):
     """Why a cause gets no proposal."""
 
 
-def links(findings: Iterable[Finding]) -> list[Link]:
+def links(findings: list[Finding]) -> list[Link]:
     def label(finding: Finding) -> str:
         if finding.own:
             return f"A maintainer's {finding.source}"
@@ -33,7 +32,10 @@ def links(findings: Iterable[Finding]) -> list[Link]:
             return f"Incident {finding.id.removeprefix('incident-')}, fixed in pull request {finding.number}"
         return f"Pull request {finding.number}, {finding.outcome}"
 
-    return [Link(label=label(finding), url=finding.url) for finding in findings][:MOST_CITED]
+    return [
+        Link(label=label(finding), url=finding.url)
+        for finding in sorted(findings[:MOST_CITED], key=lambda each: each.number)
+    ]
 
 
 def escaped(findings: list[Finding]) -> bool:

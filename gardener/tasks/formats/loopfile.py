@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
+from django.utils.text import Truncator
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from gardener.tasks import tiers
@@ -161,7 +162,7 @@ def _spec(keys: LoopKeys, actions: tuple[str, ...]) -> Spec:
         format="loop",
         id=keys.name,
         name=keys.name,
-        description=keys.description,
+        description=keys.description or Truncator(" ".join(keys.goal.split())).chars(200),
         instructions=keys.request,
         triggers=(*schedule, Trigger(event=MANUAL)),
         tools=(LIST_FILES, READ_FILE, API_READ, *([EXEC] if "commit.create" in effects else [])),

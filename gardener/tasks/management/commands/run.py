@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from approvals.decisions import OPERATOR
+from approvals.models import Card
 from gardener.management.base import GardenerCommand
 from gardener.runs.models import Run, RunState
 from gardener.runs.work import work_follow
@@ -60,6 +61,5 @@ class Command(GardenerCommand):
                 reason += f" Or: gardener run {run.repository} {task.key} --go-on {run.pk}"
             raise GardenerError(reason)
         self.say(f"Run {run.pk}: {run.state}. {run.summary}".strip())
-        for proposal in run.cards.select_related("card").order_by("id"):
-            card = proposal.card
+        for card in Card.objects.filter(proposal__run__in=[run, *run.children.filter(kind="visit")]).order_by("id"):
             self.say(f"{card.pk}  {card.state}  {card.kind}  {card.effect.summary()}")
