@@ -16,7 +16,6 @@ def looping(bench, work):
         task_enable(task=here.loop, powers=here.loop.spec.powers, by="admin", l3_confirmed=True)
 
         def go(**more):
-            here.poll()
             run = here.by_hand(key=here.loop.key, **more)
             work()
             run.refresh_from_db()

@@ -117,6 +117,10 @@ def test_a_mistake_is_named(old, new, said):
     assert said in str(error)
 
 
+def test_attribution_is_turned_off_in_either_form():
+    assert [read(loop_text(attribution=off)).spec.loop.attribution for off in (False, {"enabled": False})] == ["", ""]
+
+
 def test_a_misspelt_denial_is_a_warning():
     [warning] = read(loop_text(allowlist=["comment"], deny=["comments"])).problems
     assert "Did you mean comment?" in warning.fix

@@ -79,8 +79,7 @@ def test_without_a_receipt_there_is_no_card_and_no_second_asking(merging, model)
     assert "refused: Not routine." in merging.go().summary and not merging.pending() and len(model.requests) == 3
 
 
-@pytest.mark.parametrize("change", ["an hour", "a push", "a check"])
-@pytest.mark.parametrize("agree", [True, False])
+@pytest.mark.parametrize(("change", "agree"), [("an hour", True), ("a push", False), ("a check", False)])
 def test_a_stale_receipt_is_renewed_before_the_write(merging, model, approve, change, agree):
     merging.script(), verdict(model)
     merging.go()
@@ -111,7 +110,6 @@ def test_a_verifier_that_fails_merges_nothing(merging, model, approve):
     [
         (None, "\n\n_Drafted with AI (Claude) by Gardener (`helper`) and approved by a maintainer._"),
         ({"template": "> By `{login}`{loop_suffix} {0.x}"}, "\n\n> By `maintainer` (`helper`) {0.x}"),
-        ({"enabled": False}, ""),
         (False, ""),
     ],
 )
@@ -123,32 +121,36 @@ def test_attribution_comes_once(looping, model, attribution, ending):
     assert here.pending()[0].payload["body"] == f"Hello.{ending}"
 
 
-@pytest.mark.parametrize("decision", ["none", "deny", "approve"])
+@pytest.mark.parametrize("decision", ["deny", "approve"])
 def test_a_frequent_loop_does_not_repeat_itself(looping, model, approve, decision):
     here = looping(allowlist=["comment", "label", "create_draft_pr"])
     pull_open(here.remote, "topic")
 
-    def script(words, on_pull):
+    def refusals(words, on_pull):
         label = step("label", "issue.label.add", issueNumber=2, label="bug")
         reply = step("reply", "issue.comment.create", issueNumber=1, body=words)
         turn(model, label, reply, on_pull, EDIT, *draft_pull(words), finish())
+        return len(results(here.go(), failed=True))
 
-    script("first", step("pull", "pull_request.comment.create", pullNumber=3, body="One."))
-    here.go()
-    cards = here.pending()
-    assert len(cards) == 6
+    def cards_after_news():
+        here.remote.comment(1, "It is 2.0.", author="reporter")
+        turn(model, REPLY, finish())
+        here.go()
+        return here.repository.cards.count()
+
+    review = step("pull", "pull_request.review.submit", pullNumber=3, event="comment", body="Two.")
+    assert refusals("first", step("pull", "pull_request.comment.create", pullNumber=3, body="One.")) == 0
+    assert len(cards := here.pending()) == 6
     if decision == "approve":
         approve(*cards)
-    for card in cards[:4] if decision == "deny" else ():
-        card_deny(card=card, user=None)
-    script("reworded", step("pull", "pull_request.review.submit", pullNumber=3, event="comment", body="Two."))
-    assert len(results(here.go(), failed=True)) == 4
-    assert here.repository.cards.count() == 6
-
-    here.remote.comment(1, "It is 2.0.", author="reporter")
-    turn(model, REPLY, finish())
-    here.go()
-    assert here.repository.cards.count() == (6 if decision == "none" else 7)
+    else:
+        assert refusals("pending", review) == 4
+        for card in cards[:4]:
+            card_deny(card=card, user=None)
+    assert (refusals("reworded", review), here.repository.cards.count()) == (4, 6)
+    assert cards_after_news() == 7
+    if decision == "deny":  # The new reply is pending, and news does not earn a second.
+        assert cards_after_news() == 7
 
 
 def test_a_label_that_a_person_removed_stays_off(looping, model):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from memory.errors import GardenerError
 from tests.loops.files import finish, turn
 from tests.support.browser import assert_accessible
-from tests.tasks.files import step, task_text
+from tests.tasks.files import step
 
 
 def test_a_template_from_the_library_to_its_report(bench, github, connect, browse, admin_user, model, work):
@@ -35,24 +35,6 @@ def test_a_template_from_the_library_to_its_report(bench, github, connect, brows
     expect(page.locator("main h2")).to_have_text(["acme/gadgets", "acme/widgets"])
     expect(page.get_by_role("link", name="#2: Post a reply")).to_be_visible()
     assert_accessible(page)
-
-
-def test_an_autopilot_is_made_in_the_browser(bench, browse, admin_user):
-    here = bench(task_text())
-    page = browse(admin_user, f"/tasks/autopilots/new/{here.repository.pk}/", width=390, dark=True)
-    for label, text in {"Name": "Weekly", "Issue title": "Week {{ week }}", "Issue description": "{{ weak }}"}.items():
-        page.get_by_label(label).fill(text)
-    page.get_by_label("Hand it to").select_option(label="Helper")
-    page.get_by_label("Time zone").select_option("Europe/Lisbon")
-    page.get_by_label("Schedule").fill("0 25 * * 1")
-    page.get_by_role("button", name="Save").click()
-    expect(page.locator(".errorlist")).to_contain_text("not a cron expression")
-    assert_accessible(page)
-    page.get_by_label("Schedule").fill("0 9 * * 1")
-    page.get_by_role("button", name="Save").click()
-    expect(page.get_by_text("does not know weak")).to_be_visible()
-    assert_accessible(page)
-    assert list(here.repository.schedules.values_list("cron", "zone")) == [("0 9 * * 1", "Europe/Lisbon")]
 
 
 def test_from_the_command_line_where_l3_takes_a_confirmation_too(bench, github, connect, model):

@@ -22,6 +22,7 @@ from gardener.runs.models import Run
 from gardener.runs.schedules import schedules_fire
 from gardener.runs.services import run_start, run_stop
 from memory.models import Role
+from memory.tracker.sync import repository_connect
 from tests import ROOT
 from tests.loops.files import api, finish, turn
 from tests.support.browser import database_environment
@@ -51,13 +52,18 @@ def worker_running(model):
 
 
 @pytest.fixture
-def many(looping, github, connect, model):
+def many(looping, github, model):
     """many(count) is a loop over that many other repositories, whose model reports each one's name."""
+
+    def other(name):
+        """It is not indexed, which a visit does without."""
+        github.repository(name, {"a.txt": "a"})
+        return repository_connect(full_name=name, token=github.token, api_url=github.url)
 
     def many(count, **keys):
         here = looping(**keys)
         here.names, here.asked, here.at = [f"acme/r{index:02}" for index in range(1, count + 1)], [], {}
-        here.others = [connect(github.repository(name, {"a.txt": "a"})) for name in here.names]
+        here.others = list(map(other, here.names))
         loop_repositories_set(task=here.loop, repositories=here.others)
 
         def answer(request):
@@ -116,18 +122,15 @@ def test_a_repository_that_eats_the_whole_budget_does_not_starve_the_rest(many, 
 
 
 @pytest.mark.parametrize("listed", [True, False])
-@pytest.mark.parametrize("condition", ["human_escalation", "error", "max_iterations"])
-def test_an_exit_condition_ends_the_run_only_if_listed(many, model, condition, listed):
-    here = many(2, exit_conditions=[condition] * listed, budget={"max_iterations": 1})
-    if condition == "error":
-        model.turn([], "refusal")
-    elif condition == "max_iterations":
-        turn(model, api("labels")), turn(model, api("labels"))
-    else:
-        turn(model, ("escalate", {"reason": "Look."}), finish())
-    run = here.go()
-    assert [visit.exit for visit in run.lap.visits.all()] == [condition, "goal_met"][: 2 - listed]
-    assert loop_remaining(here.loop).first().full_name == ("acme/r02" if listed else "acme/r01")
+def test_an_exit_condition_ends_the_run_only_if_listed(many, model, listed):
+    conditions = ["human_escalation", "error", "max_iterations"]
+    here = many(4, exit_conditions=conditions * listed, budget={"max_iterations": 1})
+    turn(model, ("escalate", {"reason": "Look."}), finish())
+    model.turn([], "refusal")
+    turn(model, api("labels")), turn(model, api("labels"))
+    expected = [[each] for each in conditions] if listed else [[*conditions, "goal_met"]]
+    assert [[visit.exit for visit in here.go().lap.visits.all()] for _ in expected] == expected
+    assert loop_remaining(here.loop).first().full_name == ("acme/r04" if listed else "acme/r01")
 
 
 def test_a_model_that_is_down_keeps_the_checkpoint(many):
@@ -186,16 +189,16 @@ def test_running_by_hand_takes_an_approver_of_every_repository(many, client, wor
     assert visit.params["asked"] and "Ask once more." in visit.steps.get(kind="prompt").text
 
 
-@pytest.mark.parametrize(("role", "state"), [(Role.VIEWER, "queued"), (Role.APPROVER, "stopped")])
-def test_stopping_takes_an_approver_wherever_the_run_is_at_work(many, client, role, state):
+def test_stopping_takes_an_approver_wherever_the_run_is_at_work(many, client):
     here, member = many(1), User.objects.create_user("member")
     here.repository.members.create(user=member, role=Role.APPROVER)
-    here.others[0].members.create(user=member, role=role)
     run = here.by_hand()
     run_start(repository=here.others[0], kind="visit", title=run.title, parent=run)
     client.force_login(member)
-    client.post(reverse("desk:stop", args=[run.pk]))
-    assert [each.state for each in (here.loop.runs.get(), run.children.get())] == [state, state]
+    for role, state in [(Role.VIEWER, "queued"), (Role.APPROVER, "stopped")]:
+        here.others[0].members.update_or_create(user=member, defaults={"role": role})
+        client.post(reverse("desk:stop", args=[run.pk]))
+        assert [each.state for each in (here.loop.runs.get(), run.children.get())] == [state, state]
 
 
 def test_runs_a_day_are_counted_by_the_calendar(looping, model):

@@ -3,7 +3,7 @@ import time
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from gardener.accounts.fresh import SESSION_KEY
 from gardener.retro.forms import SourcesForm
@@ -69,9 +69,9 @@ def test_credentials_go_over_plain_http_only_to_this_machine(host, taken):
 
 
 @pytest.mark.parametrize("since", ["01/02/2026", "2999-01-01", "0001-01-01"])
-def test_a_bad_date_is_refused(team, since):
+def test_a_bad_date_is_refused(since):
     with pytest.raises(CommandError, match=r"YYYY-MM-DD|between 2000 and now"):
-        team.retro("--since", since)
+        call_command("retro", "acme/widgets", "--since", since)
 
 
 def test_the_report_leads_to_the_review_and_text_stays_text(team, admin, browse, tmp_path):

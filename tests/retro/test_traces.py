@@ -257,9 +257,13 @@ def test_a_backend_that_fails_is_a_gap_and_the_retro_goes_on(team, monkeypatch, 
         "Datadog gave an answer that is not in its documented form.": Response("<html>"),
         "Datadog answered with a redirect": Response(status=307, headers={"Location": "/elsewhere"}),
     }
-    for gap, answer in answers.items():
-        with serving(lambda request, answer=answer: answer) as (url, seen):
-            datadog_use(team, monkeypatch, url)
-            missing, tempo, datadog = team.retro("--traces", tmp_path / "none.json")["gaps"]
+    with serving(lambda request: list(answers.values())[len(seen) - 1]) as (url, seen):
+        datadog_use(team, monkeypatch, url)
+        missing, tempo, refused = team.retro("--traces", tmp_path / "none.json")["gaps"]
         assert (missing.endswith("does not exist."), tempo) == (True, "Tempo cannot be reached (ConnectionError).")
-        assert (datadog.startswith(gap), len(seen)) == (True, 1)
+        Setup.objects.update(tempo_url="")
+        sample = spans.Sample()
+        for _ in range(3):
+            backends.sources_read(sample, Setup.objects.get(), team.ago(days=1), team.now)
+    assert all(said.startswith(gap) for said, gap in zip([refused, *sample.gaps], answers, strict=True))
+    assert len(seen) == 4
