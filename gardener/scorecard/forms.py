@@ -2,14 +2,16 @@ from typing import Any
 
 from django import forms
 
+from gardener.forms import Plain
 from memory.models import Repository
 from memory.similar.catalogue import COMPONENT
 from memory.similar.roles import ROLES
 
 
-class LabelRuleForm(forms.Form):
+class LabelRuleForm(Plain, forms.Form):
     label = forms.ChoiceField()
     use = forms.ChoiceField(
+        label="Meaning",
         choices=[
             ("never", "Never propose it"),
             ("component", "A component, at the path below"),

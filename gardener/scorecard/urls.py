@@ -4,7 +4,7 @@ from gardener.scorecard import views
 
 app_name = "scorecard"
 urlpatterns = [
-    path("", views.index, name="index"),
+    path("", views.scorecard, name="index"),
     path("<int:pk>/", views.scorecard, name="scorecard"),
     path("<int:pk>/start/", views.start, name="start"),
     path("<int:pk>/labels/", views.labels, name="labels"),

@@ -3,7 +3,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from gardener.accounts.access import has_role, repositories_for, repository_or_404
+from gardener.accounts.access import has_role, repository_or_404
+from gardener.forms import posted
+from gardener.pages import no_repository, repository_choice
 from gardener.scorecard.forms import LabelRuleForm
 from gardener.scorecard.services import score_of, scorecard_start
 from memory.models import IndexState, Role
@@ -14,15 +16,10 @@ SHOWN = 30
 
 
 @require_safe
-def index(request: HttpRequest) -> HttpResponse:
-    if repository := repositories_for(request.user).first():
-        return redirect("scorecard:scorecard", repository.pk)
-    return render(request, "scorecard/none.html")
-
-
-@require_safe
-def scorecard(request: HttpRequest, pk: int) -> HttpResponse:
-    repository = repository_or_404(request, pk)
+def scorecard(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    choice = repository_choice(request, pk)
+    if (repository := choice["repository"]) is None:
+        return no_repository(request, "Scorecard")
     score = score_of(repository)
     claims = score.claims[::-1][:SHOWN] if score else []
     numbers = {number for claim in claims for number in (claim.number, claim.original)}
@@ -30,9 +27,7 @@ def scorecard(request: HttpRequest, pk: int) -> HttpResponse:
     labels = sorted(
         score.labels.items() if score else [], key=lambda pair: (-pair[1].precision.total, -pair[1].recall.total)
     )
-    context = {
-        "repository": repository,
-        "repositories": repositories_for(request.user),
+    context = choice | {
         "score": score,
         "claims": [(claim, titles.get(claim.number, ""), titles.get(claim.original, "")) for claim in claims],
         "labels": labels[:SHOWN],
@@ -53,7 +48,7 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def labels(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk, Role.ADMIN)
-    form = LabelRuleForm(repository, request.POST or None)
+    form = LabelRuleForm(repository, posted(request))
     if form.is_valid():
         label_rule_set(repository=repository, label=form.cleaned_data["label"], role=form.cleaned_data["role"])
         messages.success(request, "The rule applies from the next triage.")
