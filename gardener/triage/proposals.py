@@ -94,4 +94,4 @@ def _close(case: Case) -> list[Proposal]:
     if not (original and match):
         return []
     close = Close(issue_number=case.issue.number, reason="duplicate", duplicate_of=original)
-    return [("close", close, ". ".join([f"Duplicate score {match.score:.2f}", *match.same]))]
+    return [("close", close, f"It shares a specific failure with #{original} (score {match.score:.2f}).")]

@@ -3,7 +3,8 @@
 from pydantic import BaseModel
 
 THRESHOLD = 0.85
-WORTH_SHOWING, MOST_RELATED = 0.1, 5
+MOST_RELATED = 5
+SHARED_WORDS = "Words in both titles: "
 
 
 class Match(BaseModel):
@@ -16,6 +17,16 @@ class Match(BaseModel):
     title: str = ""
     state: str = "open"
     state_reason: str = ""
+
+    @property
+    def close(self) -> bool:
+        """Whether it is worth a maintainer's glance. The rank alone is not enough: some issue always comes first."""
+        return self.score >= 0.5 or (self.score >= 0.12 and self.rank >= 0.04)
+
+    @property
+    def facts(self) -> list[str]:
+        """What is the same, beyond what the two titles show."""
+        return [line for line in self.same if not line.startswith(SHARED_WORDS)]
 
     @property
     def fixed(self) -> bool:
@@ -39,9 +50,8 @@ class Similar(BaseModel):
 
     @property
     def related(self) -> list[Match]:
-        """The other matches that are close enough to be worth a maintainer's glance."""
         claim = self.duplicate or self.regression
-        return [match for match in self.matches if match is not claim and match.score >= WORTH_SHOWING][:MOST_RELATED]
+        return [match for match in self.matches if match is not claim and match.close][:MOST_RELATED]
 
     @property
     def _claims(self) -> list[Match]:

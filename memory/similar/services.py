@@ -12,7 +12,7 @@ from memory.db import writing
 from memory.models import IndexState, Issue, Repository
 from memory.similar.catalogue import COMPONENT, Catalogue
 from memory.similar.edges import different_from
-from memory.similar.results import LabelAdvice, Match, Similar, Suggestion
+from memory.similar.results import SHARED_WORDS, LabelAdvice, Match, Similar, Suggestion
 from memory.similar.roles import role_of
 
 if TYPE_CHECKING:
@@ -168,12 +168,12 @@ def _described(match: Match, issue: Issue, original: Issue) -> Match:
     from memory.similar.terms import spellings
 
     theirs = spellings(original.title)
-    words = [word for bucket, word in spellings(issue.title).items() if bucket in theirs]
-    same = match.same + ([f"Words in both titles: {', '.join(words[:8])}"] if words else [])
-    facts = {"title": original.title, "state": original.state, "state_reason": original.state_reason, "same": same}
+    words = [word for bucket, word in spellings(issue.title).items() if bucket in theirs and len(word) > 1]
+    same = match.same + ([SHARED_WORDS + ", ".join(words[:8])] if words else [])
+    about = {"title": original.title, "state": original.state, "state_reason": original.state_reason, "same": same}
     if original.state == "closed" and any(role_of(name) == "duplicate" for name in original.labels):
-        facts["state_reason"] = "duplicate"
-    return match.model_copy(update=facts)
+        about["state_reason"] = "duplicate"
+    return match.model_copy(update=about)
 
 
 def _labels_learned(issue: Issue) -> list[Suggestion]:

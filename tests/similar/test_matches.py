@@ -47,6 +47,12 @@ def test_the_same_words_alone_are_only_related(repository):
     assert similar.duplicate is None
 
 
+def test_an_issue_that_only_shares_a_word_is_ranked_but_not_shown(repository):
+    body = "Add a way to save reports as spreadsheets, with one sheet for each customer and totals at the end."
+    similar = similar_find(issue_add(repository, "Export monthly reports", body))
+    assert (similar.matches[0].number, similar.related) == (2, [])
+
+
 def test_the_same_error_from_another_function_is_not_a_duplicate(repository):
     similar = similar_find(issue_add(repository, "Loading an old file crashes", traceback(function="encode")))
     assert similar.duplicate is None

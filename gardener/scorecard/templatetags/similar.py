@@ -8,6 +8,8 @@ from memory.models import Issue, Role
 from memory.similar.edges import cluster_numbers, different_from
 from memory.similar.results import Similar
 
+MOST_MEMBERS = 10
+
 register = template.Library()
 
 
@@ -18,7 +20,8 @@ def similar_issues(context: template.RequestContext, issue: Issue, stored: dict[
     different = different_from(repository, issue.number)
     similar.matches = [match for match in similar.matches if match.number not in different]
     claim = similar.duplicate or similar.regression
-    cluster = [number for number in cluster_numbers(repository, issue.number) if number != issue.number]
+    members = [number for number in cluster_numbers(repository, issue.number) if number != issue.number]
+    cluster = members[:MOST_MEMBERS]
     numbers = [*cluster, *(match.number for match in similar.matches)]
     # States are shown as they are now, not as triage saw them.
     issues = {each.number: each for each in repository.issues.filter(number__in=numbers, gone=False)}
@@ -31,6 +34,7 @@ def similar_issues(context: template.RequestContext, issue: Issue, stored: dict[
         "claim": claim,
         "original": issues.get(claim.number) if claim else None,
         "cluster": [(issues[number], pending.get(number)) for number in cluster if number in issues],
-        "related": [(each, issues[each.number]) for each in similar.related if each.number in issues.keys() - cluster],
+        "unlisted": len(members) - len(cluster),
+        "related": [(each, issues[each.number]) for each in similar.related if each.number in issues.keys() - members],
         "may_decide": has_role(context.request.user, repository, Role.APPROVER),
     }

@@ -27,7 +27,7 @@ class Command(GardenerCommand):
             raise GardenerError("Name a connected repository: gardener scorecard OWNER/NAME")
         repository = Repository.named(name) if name else Repository.objects.get()
         run = scorecard_start(repository=repository, started_by=OPERATOR, latest=latest or LATEST)
-        self.stderr.write(f"Replaying {repository}; a thousand issues take about half a minute.")
+        self.stderr.write(f"Replaying {repository}; scoring a thousand issues takes about 15 seconds.")
         work_follow([repository])
         run.refresh_from_db()
         if run.state != RunState.COMPLETED or (score := score_of(repository)) is None:

@@ -1,13 +1,18 @@
+"""The scorecard, label rules, and similar issues on a review."""
+
 from io import StringIO
 
 import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
+from gardener.demo.sample import sample_create
+from gardener.desk.queue import Queue
 from gardener.scorecard.jobs import index_catch_up
 from gardener.scorecard.services import score_of
 from memory.models import Member, Role
 from memory.similar.edges import edge_record
+from memory.similar.services import similar_find
 from tests.similar.tracker import issue_add, labelled_history, repository_make, traceback
 from tests.support.browser import assert_accessible
 
@@ -82,3 +87,32 @@ def test_an_admin_replays_the_history_and_excludes_a_label(browse, repository, m
     page.get_by_role("button", name="Remove the rule for I-slow").click()
     page.get_by_text("is never proposed").wait_for(state="detached")
     assert not repository.label_rules.exists()
+
+
+def test_the_sample_has_one_duplicate(github, connect):
+    repository = connect(sample_create(github.hub))
+    claims = {issue.number: similar_find(issue).duplicate for issue in repository.issues.all()}
+    assert {number: claim.number for number, claim in claims.items() if claim} == {7: 2}
+
+
+def test_a_cluster_is_reviewed_together_and_takes_a_correction(tracker, browse, admin_user):
+    tracker.file("Loading an old file crashes", "It stops at once.\n" + traceback())
+    tracker.file("Printing crashes", traceback("OSError: the spooler went away", function="spool"))
+    tracker.file("Cannot open my archive", traceback(home="/opt") + "\nI ran it from backup.py.")
+    tracker.file("Loading an archive crashes", traceback(home="/srv"))
+    assert [card.payload["duplicateOf"] for card in tracker.pending("issue.close")] == [1, 1]
+    order = [entry.review.number for entry in Queue([tracker.repository], {}).entries]
+    assert sorted(order) == [1, 2, 3, 4]
+    assert order.index(2) in (0, 3)
+
+    page = browse(admin_user, reverse("desk:issue", args=[tracker.repository.pk, 1]))
+    similar = page.locator("#similar")
+    assert "In the same cluster" in similar.inner_text()
+    similar.get_by_role("link", name="#4 Loading an archive").click()
+    similar.get_by_text("Duplicate of #1").wait_for()
+    for text in ("Duplicate of #1", "It stops at once.", "no codec registered for frame <id>", "#3 Cannot open my"):
+        assert text in similar.inner_text()
+    assert_accessible(page)
+    page.get_by_role("button", name="These are different issues").click()
+    page.get_by_text("Remembered: #4 is not #1").wait_for()
+    assert [card.review.number for card in tracker.pending("issue.close")] == [3]
