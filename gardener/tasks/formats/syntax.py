@@ -36,7 +36,7 @@ class _Composer(Composer):
 
 def tree_read(text: str) -> Node | None:
     yaml = YAML(typ="safe", pure=True)
-    yaml.Composer, yaml.max_depth = _Composer, MAX_DEPTH
+    yaml.Composer, yaml.max_depth = _Composer, MAX_DEPTH  # type: ignore[assignment]
     try:
         root: Node | None = yaml.compose(text)
     except MaxDepthExceededError:

@@ -44,7 +44,7 @@ class Command(GardenerCommand):
         number = options[kind] if kind else None
         if number is not None and not 0 < number < 2**31:
             raise GardenerError(f"{number} is not a number that GitHub gives out.")
-        if not force and (epic := task.repository.issues.filter(number=number, sub_issues__gt=0).first()):
+        if number and not force and (epic := task.repository.issues.filter(number=number, sub_issues__gt=0).first()):
             raise GardenerError(f"{sub_issues_warning(epic)} To go on anyway, add --force.")
         return task_run_by_hand(task=task, by=OPERATOR, subject_kind=kind, number=number, request=prompt)
 
