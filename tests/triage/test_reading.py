@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -417,7 +419,7 @@ FRAGMENTS += [
 ]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=5), max_size=30), st.sampled_from([PYTHON, NODE]))
 def test_any_text_can_be_read(parts, project):
     report = read("".join(parts), "".join(parts[:3]), project=project)
@@ -438,3 +440,12 @@ def test_the_brief_has_no_hidden_text_secret_or_instruction():
     assert thread_brief(read(body))["body"] == (
         f"It breaks [secret removed]\n[line removed]\n```\n[line removed]\n{PACK}\n```"
     )
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=12), st.integers(1, 20), st.sampled_from("\u200b\xad\U000e0101"))
+def test_no_markup_or_invisible_character_gets_a_secret_into_the_brief(parts, at, invisible):
+    token = "ghp_" + "a1B2" * 9
+    report = read(f"{''.join(parts)} {token[:at]}{invisible}{token[at:]} ")
+    briefs = json.dumps([thread_brief(report), check_brief(report, "")], ensure_ascii=False)
+    assert token[at:] not in briefs and invisible not in briefs

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from gardener.triage.validator import Grounds, reply_problems
 
@@ -64,3 +66,12 @@ def test_a_supported_reply_passes(reply, grounds):
 )
 def test_a_reply_that_says_too_much_is_refused(reply, grounds, problem):
     assert problem in " ".join(reply_problems(reply, grounds))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(
+    st.text("`\\*_[]()<>!#a \n", max_size=12), st.sampled_from(["We'll fix it", "cc @everyone", "www.elsewhere.test"])
+)
+def test_markup_in_other_paragraphs_hides_nothing(markup, words):
+    around = "Text " + markup.replace("\n", "\ntext ")
+    assert reply_problems(f"{around}\n\n{words}\n\n{around}", NOTHING)
