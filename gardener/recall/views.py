@@ -36,6 +36,10 @@ def _render(request: HttpRequest, name: str, repository: Repository, **context: 
     return render(request, f"recall/{name}.html", repository_choice(request, repository.pk) | context | {"tab": name})
 
 
+def _titles(repository: Repository, numbers: list[int]) -> dict[int, str]:
+    return dict(repository.issues.filter(number__in=numbers).values_list("number", "title"))
+
+
 @require_safe
 def rulings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     if (repository := repository_choice(request, pk)["repository"]) is None:
@@ -48,8 +52,7 @@ def rulings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         with refusal_shown(request):
             found, older = rulings_page(repository, asked.pop("q"), **asked)
     numbers = [ruling.number for ruling in found]
-    titles = dict(repository.issues.filter(number__in=numbers).values_list("number", "title"))
-    replies = reply_states(repository, numbers)
+    titles, replies = _titles(repository, numbers), reply_states(repository, numbers)
     rows = [(ruling, titles.get(ruling.number, ""), replies[ruling.number]) for ruling in found]
     searched = WINDOW if older and len(found) < PAGE else None
     return _render(request, "rulings", repository, form=form, rows=rows, older=older, searched=searched)
@@ -132,7 +135,9 @@ def script(request: HttpRequest, pk: int, seal: str) -> HttpResponse:
 def duplicates(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk)
     page = page_of(request, repository.duplicate_edges.order_by("-id"))
-    return _render(request, "duplicates", repository, page=page)
+    titles = _titles(repository, [number for edge in page for number in (edge.number, edge.original)])
+    rows = [(edge, titles.get(edge.number, ""), titles.get(edge.original, "")) for edge in page]
+    return _render(request, "duplicates", repository, page=page, rows=rows)
 
 
 @require_POST

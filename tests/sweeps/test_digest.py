@@ -8,15 +8,18 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from approvals.decisions import card_approve, card_compose, card_deny, card_edit
 from approvals.effects.issues import Close
 from approvals.models import Decision
+from approvals.outbound import mentioned
 from approvals.signals import card_settled
 from gardener.sweeps.digest import sections
-from gardener.sweeps.digest.document import Figure, Section
-from gardener.sweeps.digest.grader import REQUIRED, digest_check
+from gardener.sweeps.digest.document import Cell, Figure, Section, Table, markdown_write
+from gardener.sweeps.digest.grader import REQUIRED, Reading, digest_check
 from gardener.sweeps.digest.revisions import digest_graded, digest_revise, digests_tend
 from gardener.sweeps.digest.trends import trends_read
 from gardener.sweeps.models import Sweep
@@ -24,6 +27,8 @@ from memory.errors import GardenerError
 from memory.models import Role
 from tests.support.browser import assert_accessible
 from tests.triage.reports import CRASH, VAGUE
+
+GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def tend():
@@ -69,11 +74,33 @@ def test_the_grader_fails_an_altered_digest_even_with_a_matching_hash(swept, tra
         call_command("digest", "acme/shelf")
 
 
+MARKUP = [
+    *"`*_[]()<>|&~$\\!# \n\t\u200d\u202ea",
+    "@team",
+    "http://a.test",
+    "WWW.a.test",
+    "a/b#1",
+    "&#64;",
+    "<b>",
+    "3.10",
+]
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=8).map("".join))
+def test_any_title_stays_text_in_its_own_cell(title):
+    text = markdown_write("Digest", "", [Section("Scope", tables=[Table("T", ["A", "B"], [[Cell(title), Cell("z")]])])])
+    *_, cell, last = (token for token in GITHUB.parse(text) if token.type == "inline")
+    assert last.content == "z" and {token.type for token in cell.children} <= {"text"}
+    assert not (mentioned(text) or re.search(r"(?i)://|www\.|b#1", text))
+    assert [row[1] for row in Reading(text).rows("T")] == ["z"]
+
+
 def test_odd_label_names_do_not_trouble_the_grader(tracker, sweep):
     tracker.remote.issue("It crashes", VAGUE, author="reporter")
     swept = sweep().sweep
     card = card_approve(card=tracker.pending("issue.label.add")[0], user=None)
-    for name in ("3.10", "true", "a | b", "`c` \\", "[d](e)", "🧑\u200d🌾 @team", "www.f://g", "c#9 $h$"):
+    for name in ("3.10", "true", "[d](e)", "a | `c` 🧑\u200d🌾 @team www.f://g c#9 $h$ \\"):
         tracker.repository.cards.filter(pk=card.pk).update(state="applied", payload={"label": name})
         Sweep.objects.update(stamp="")
         digest = digest_revise(swept)
@@ -282,7 +309,7 @@ def test_the_pages_are_accessible_and_the_digest_follows_its_grader(swept, track
     expect(page.get_by_text("grader satisfied")).to_be_visible()
     assert_accessible(page)
     for path in [
-        *(f"/digests/{rest}/" for rest in (f"{pk}/backlog", f"sweep/{swept.pk}/issues")),
+        *(f"/digests/{rest}/" for rest in (f"{pk}/backlog", f"{pk}/past", f"sweep/{swept.pk}/issues")),
         f"/digests/sweep/{swept.pk}/figure/?name=approval",
         *(f"/memory/{pk}/{rest}" for rest in ("", "rulings/1/", "duplicates/", "guidelines/", "erase/")),
         f"/memory/{pk}/proofs/{tracker.record(1).proof.seal}/",

@@ -128,7 +128,7 @@ def test_the_command_goes_on_past_numbers_that_it_cannot_take(tracker, capsys):
     tracker.remote.close(2)
     with pytest.raises(GardenerError, match=r"#2 was not taken\. It is closed\. #99 .* no such issue"):
         call_command("triage", "acme/shelf", "1", "#2", "99")
-    assert "#1 Read as a question." in capsys.readouterr().out
+    assert "#1 Question 0\n  Read as a question." in capsys.readouterr().out
     with pytest.raises(GardenerError, match="only one"):
         call_command("triage", "acme/shelf", "1", "--open")
 

@@ -48,7 +48,7 @@ def needs(records: Records) -> dict[int | None, list[str]]:
         if triage.current and triage.review.attention:
             found[triage.review.number].append("private flag" if triage.flag else "a look")
     for card in records.cards:
-        name = CARD_NAMES.get(card.kind, card.kind)
+        name = f"label “{card.payload['label']}”" if card.kind == LABEL else CARD_NAMES.get(card.kind, card.kind)
         if card.state in (CardState.PENDING, CardState.UNCONFIRMED):
             found[card.review.number].append(name if card.state == CardState.PENDING else f"unconfirmed {name}")
     return found

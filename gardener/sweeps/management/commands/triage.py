@@ -3,6 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
+from django.utils.text import Truncator
 
 from approvals.decisions import OPERATOR
 from approvals.models import CardState
@@ -73,10 +74,9 @@ class Command(GardenerCommand):
         for child in run.children.order_by("number").defer("memo"):
             if child.state == RunState.FAILED:
                 self.warn(f"#{child.number} failed: {child.summary}")
-            elif child.state == RunState.WAITING:
-                self.say(f"#{child.number} waits for a decision on its script.")
             else:
-                self.say(f"#{child.number} {child.summary}")
+                outcome = "Its script waits for a decision." if child.state == RunState.WAITING else child.summary
+                self.say(f"#{child.number} {Truncator(' '.join(child.title.split())).chars(100)}\n  {outcome}")
         self.summarise(run.sweep)
         self.complain(run.sweep)
 
