@@ -90,7 +90,7 @@ def environment_unpack(archive: IO[bytes], entry: Path) -> None:
         for path, target in links:
             if path.parent.resolve().is_relative_to(root.resolve()):
                 path.symlink_to(target)
-    except (tarfile.TarError, OSError, OverflowError, RuntimeError) as error:
+    except (tarfile.TarError, OSError, OverflowError, RuntimeError, ValueError) as error:
         raise GardenerError(f"The environment could not be stored: {error}.") from None
     (entry / "size").write_text(str(size))
 

@@ -59,6 +59,8 @@ class Workshop:
     sandbox: Sandbox
     environment: Environment | None = None
     limits: Limits = field(default_factory=Limits)
+    # Revisions whose build failed, so that repeats do not wait for it to fail again.
+    unbuilt: set[str] = field(default_factory=set)
 
     def tree(self, revision: str) -> Path:
         def archive(path: Path) -> None:
@@ -109,7 +111,7 @@ class Workshop:
 
     def built(self, revision: str, watcher: Watcher) -> Path:
         """The tree after the build step. The build has its own sandbox, so no check ever writes to the cache."""
-        if not (environment := self.environment) or not environment.build:
+        if not (environment := self.environment) or not environment.build or revision in self.unbuilt:
             return self.tree(revision)
 
         def build(path: Path) -> None:
@@ -126,6 +128,7 @@ class Workshop:
         except JobFailed as failure:
             # An old revision may want other build tools, and often imports without them.
             watcher.write(f"{failure} Going on with the files as they are.\n")
+            self.unbuilt.add(revision)
             return self.tree(revision)
 
     def check(self, check: Check, revision: str, watcher: Watcher) -> Attempt:

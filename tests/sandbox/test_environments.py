@@ -99,6 +99,15 @@ def test_a_set_up_is_kept_read_only_and_a_failed_one_is_not_kept(history, sandbo
     assert {entry for entry in cache_folder().iterdir() if entry.suffix != ".lock"} <= entries
 
 
+def test_a_build_that_fails_is_tried_once_and_the_check_goes_on(history, bubblewrap):
+    made, log = history({"good": "echo 7"}), []
+    environment = Environment(script="true", revision=made.head, dependencies="", build="false")
+    workshop = Workshop(made.checkout, bubblewrap, environment)
+    check = Check(language="shell", script="sh good", symptom=Symptom(kind="output", text="7"))
+    verdicts = [workshop.check(check, made.head, Watcher(log.append)).finding.verdict for _ in range(2)]
+    assert (verdicts, "".join(log).count("The build failed")) == (["reproduced"] * 2, 1)
+
+
 def test_a_set_up_never_runs_on_a_strangers_commit(history, bubblewrap):
     made = history({"requirements.txt": ""})
     fork = made.git.commit({"a": ""}, message="Fork", branch="fork", parent=made.head, author="reporter", at=None)
@@ -181,7 +190,7 @@ def test_mirror_settings_lose_their_credentials(monkeypatch, tmp_path):
     assert pem.format("CERTIFICATE") in mirrors.certificates and "PRIVATE" not in mirrors.certificates
 
 
-@pytest.mark.parametrize("name", ["../outside/file", "{outside}/file", "link/file"])
+@pytest.mark.parametrize("name", ["../outside/file", "{outside}/file", "link/file", "é\0"])
 def test_an_archive_cannot_write_outside_its_folder(tmp_path, name):
     (outside := tmp_path / "entry/outside").mkdir(parents=True)
     with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w") as tar:

@@ -154,6 +154,9 @@ def test_checks_share_one_set_up_until_its_dependency_files_change(
     assert [run.found[0].verdict for run in runs] == ["reproduced"] * 2
     assert Step.objects.filter(text__contains="installing").count() == 1
 
+    downloaded = proof_script(runs[0].found[0].proof)
+    assert "mkdir ../env" in downloaded and "echo 1 >../env/ready" in downloaded
+
     # Another worker, with a disk of its own, repeats the set-up under the check's card, which says so.
     settings.HOME = tmp_path / "other"
     run = start(script, 3)

@@ -219,11 +219,11 @@ class OwnMetadata:
     def find_spec(self, *arguments: Any) -> None:
         return None
 
-    def find_distributions(self, context: Any = None) -> list[Any]:
+    def find_distributions(self, context: Any = None) -> Any:
         name = getattr(context, "name", None) or ""
         places = (ROOT + folder + name.replace("-", "_").lower() for folder in ("", "src/", "lib/"))
         if not (name and any(os.path.isdir(place) or os.path.isfile(place + ".py") for place in places)):
-            return []
+            return
         from importlib.metadata import PathDistribution
         from pathlib import Path
 
@@ -231,7 +231,7 @@ class OwnMetadata:
             def read_text(self, filename: Any) -> str | None:
                 return f"Name: {name}\nVersion: 0.0.0\n" if filename == "METADATA" else None
 
-        return [Own(Path(ROOT, f"{name}-0.0.0.dist-info"))]
+        yield Own(Path(ROOT, f"{name}-0.0.0.dist-info"))
 
 
 def message(error: BaseException) -> str:
