@@ -2,12 +2,14 @@
 
 import logging
 import os
+import signal
 import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from django.conf import settings
@@ -45,6 +47,10 @@ def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
 
         from gardener.asgi import application
 
+        # Twisted swallows a KeyboardInterrupt while it loads its plugins, so its own way of stopping is set up early.
+        reactor = import_module("twisted.internet.reactor")
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: reactor.callFromThread(reactor.stop))
         ready()
         endpoint = f"fd:fileno={listener.detach()}"
         Server(application, endpoints=[endpoint], verbosity=0, application_close_timeout=2).run()

@@ -1,7 +1,7 @@
 """The real `gardener serve`, at the addresses that people give it."""
 
-import os
 import re
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -44,14 +44,12 @@ def test_listening_everywhere_admits_this_machine_s_names_only():
 
 
 @contextmanager
-def serving(home, *options, **variables):
-    """Yields the link that it prints."""
-    env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-    env |= {"GARDENER_HOME": str(home), **variables}
+def serving(gardener, *options, **variables):
+    """Yields the process and the link that it prints."""
     command = [sys.executable, "-m", "gardener", "serve", *map(str, options)]
-    with subprocess.Popen(command, env=env, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, env=gardener.env | variables, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield next(line.strip() for line in server.stdout if "/link/" in line)
+            yield server, next(line.strip() for line in server.stdout if "/link/" in line)
         finally:
             server.terminate()
 
@@ -64,9 +62,15 @@ def press(url, origin, username="admin", **headers):
     return requests.post(url, form, headers=headers, allow_redirects=False)
 
 
-def test_behind_a_proxy_and_then_on_another_host_and_port(tmp_path):
-    port, public = free_port(), "https://gardener.example.org"
-    with serving(tmp_path, "--port", port, GARDENER_URL=public) as link:
+def test_ctrl_c_as_soon_as_it_greets_ends_it(install):
+    with serving(install(), "--port", 0) as (server, _):
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 0
+
+
+def test_behind_a_proxy_and_then_on_another_host_and_port(install):
+    gardener, port, public = install(), free_port(), "https://gardener.example.org"
+    with serving(gardener, "--port", port, GARDENER_URL=public) as (_, link):
         assert link.startswith(f"{public}/link/")
         inside = link.replace(public, f"http://127.0.0.1:{port}")
         proxied = {"Host": "gardener.example.org", "X-Forwarded-Proto": "https"}
@@ -81,10 +85,10 @@ def test_behind_a_proxy_and_then_on_another_host_and_port(tmp_path):
         assert "is taken" in press(inside, public, "operator", **proxied).text
         assert "is taken" in press(inside, public, "operator").text
 
-    port, host = free_port(), "127.0.0.2" if sys.platform == "linux" else "localhost"
-    with serving(tmp_path, "--port", port, "--host", host) as link:
-        assert link.startswith(f"http://{host}:{port}/link/")
+    host = "127.0.0.2" if sys.platform == "linux" else "localhost"
+    with serving(gardener, "--port", 0, "--host", host) as (_, link):
+        origin = re.match(rf"(http://{host}:\d+)/link/", link)[1]
         assert press(link, public).status_code == 403
-        signed_in = press(link, f"http://{host}:{port}")
+        signed_in = press(link, origin)
         assert "sessionid" in signed_in.cookies
         assert "Secure" not in signed_in.headers["Set-Cookie"]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -61,13 +62,23 @@ class Installation:
                 process.wait()
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """An empty SQLite database to copy, since migrating one takes seconds."""
+    (first := Installation(tmp_path_factory.mktemp("migrated"))).run("cards")
+    return first.home / "gardener.sqlite3"
+
+
 @pytest.fixture
-def install(tmp_path):
+def install(tmp_path, request):
     """install(**environment) gives another machine's Gardener."""
     made = []
 
     def install(**variables):
         made.append(Installation(tmp_path / f"home-{len(made)}", **variables))
+        if "DATABASE_URL" not in variables:
+            made[-1].home.mkdir()
+            shutil.copy(request.getfixturevalue("migrated"), made[-1].home)
         return made[-1]
 
     yield install
