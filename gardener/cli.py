@@ -13,6 +13,7 @@ HELP = ("help", "-h", "--help")
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "gardener.settings"
     os.umask(0o077)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     name, *arguments = sys.argv[1:] or ["help"]
     try:
         try:

@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gardener.demo.sample import sample_create
+from gardener.demo.standin.rest import REPO
 from gardener.demo.standin.server import StandIn
+from gardener.demo.standin.shapes import PREFIX
 from gardener.demo.standin.state import Hub
 from memory.errors import SetupError
 
@@ -17,6 +19,7 @@ class KeptStandIn(StandIn):
     def __init__(self, folder: Path) -> None:
         self.file = folder / "state.json"
         super().__init__(self._load(folder) if self.file.exists() else self._create(folder))
+        self.app.add_url_rule(f"{PREFIX}{REPO}/pulls", "pull_list", list)  # The sample has none, but the retro asks.
         self.changed()
 
     @property

@@ -16,9 +16,11 @@ from memory.tracker.sync import repository_connect
 from tests.contract.emulate import emulator_running
 from tests.standin.routes.apps import pem
 
+pytestmark = pytest.mark.django_db
 
-@pytest.fixture
-def emulator(db):
+
+@pytest.fixture(scope="module")
+def emulator():
     app = {"app_id": 7, "slug": "gardener-test", "name": "Gardener", "private_key": pem()}
     installation = {"installation_id": 70, "account": "acme", "permissions": TRIAGE_PERMISSIONS}
     client = {"client_id": "id", "client_secret": "secret", "name": "Gardener", "redirect_uris": [callback_url()]}

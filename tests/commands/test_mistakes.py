@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 
 from tests import ROOT
+from tests.support.installation import Installation
 
 
-def test_an_unusable_data_folder_or_database_is_one_line(install):
-    gardener = install()
+def test_an_unusable_data_folder_or_database_is_one_line(tmp_path):
+    gardener = Installation(tmp_path / "home")
     gardener.home.write_text("")
     [line] = gardener.run("cards", status=1).stderr.splitlines()
     assert "cannot be written" in line and "GARDENER_HOME" in line

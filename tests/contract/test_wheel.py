@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -75,15 +76,18 @@ def outside(tmp_path):
     return {"cwd": tmp_path, "env": env, "text": True}
 
 
-def test_the_main_job(emulator, installed, outside, tmp_path):
+def test_the_main_job(emulator, installed, outside, tmp_path, migrated):
     def gardener(*arguments, status=0):
         done = subprocess.run([installed, *map(str, arguments)], capture_output=True, **outside)
         assert done.returncode == status, done.stdout + done.stderr
         return json.loads(done.stdout) if "--json" in arguments else done.stdout + done.stderr
 
-    def pending(kind):
-        return [(card["number"], card["id"]) for card in gardener("cards", NAME, "--json") if card["kind"] == kind]
+    def pending(*kinds):
+        cards = gardener("cards", NAME, "--json")
+        return [[(card["number"], card["id"]) for card in cards if card["kind"] == kind] for kind in kinds]
 
+    (tmp_path / "home").mkdir()
+    shutil.copy(migrated, tmp_path / "home")  # The demo, below, shows that the wheel can make its own.
     sample = sample_create(Hub(folder=tmp_path))
     existing = {label["name"] for label in emulator.call("GET", "labels")}
     for name in sample.catalogue.keys() - existing:
@@ -93,13 +97,14 @@ def test_the_main_job(emulator, installed, outside, tmp_path):
 
     assert "3 issues" in gardener("add", NAME, "--api-url", emulator.url, "--clone-url", sample.path)
     gardener("triage", NAME, "--open")
-    scripts = dict(pending("bash"))
+    scripts = dict(*pending("bash"))
     gardener("approve", scripts[1], scripts[2])
     gardener("deny", scripts[3])
     assert not any(emulator.comments(number) or emulator.labels(number) for number in (1, 2, 3))
 
-    replies = dict(pending("issue.comment.create"))
-    gardener("approve", replies[1], *(card for number, card in pending("issue.label.add") if number == 1))
+    comments, labels = pending("issue.comment.create", "issue.label.add")
+    replies = dict(comments)
+    gardener("approve", replies[1], *(card for number, card in labels if number == 1))
     gardener("approve", replies[1])
     gardener("deny", replies[2], "--note", "I will answer this myself")
     rulings = {ruling["number"]: ruling for ruling in gardener("recall", NAME, "--json")}

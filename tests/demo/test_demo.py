@@ -1,16 +1,23 @@
 import socket
+from io import StringIO
 from urllib.parse import urlsplit
 
+import pytest
 import requests
+from django.core.management import call_command
 
 from gardener.demo.environment import demo_environment_set
+from gardener.demo.kept import standin_running
+from gardener.demo.services import sample_connect
+from gardener.runs.models import Run
+from memory.errors import SetupError
+from memory.models import Repository
 from tests.support.browser import free_port
 
 
 def test_the_demo_survives_a_restart_on_another_port(install):
     gardener = install(ANTHROPIC_API_KEY="must-not-be-used")
     process, _, issues = gardener.demo(free_port())
-    assert "already running" in gardener.run("demo", "--port", free_port(), status=1).stderr
     gardener.run("triage", "sample/plainly", "--no-model")  # It returns once the demo's own sweep is over too.
     cards = gardener.json("cards")
     [reply] = [card for card in cards if (card["number"], card["kind"]) == (10, "issue.comment.create")]
@@ -31,11 +38,20 @@ def test_the_demo_survives_a_restart_on_another_port(install):
     gardener.run("digest", "sample/plainly")
 
 
-def test_the_demo_keeps_away_from_a_real_installation(github, install):
-    gardener = install()
-    assert "needs a key" in gardener.run("demo", "--claude", status=1).stderr
-    gardener.add(github, github.repository())
-    assert "holds real repositories" in gardener.run("demo", status=1).stderr
+def test_the_demo_keeps_away_from_a_real_installation(db):
+    with pytest.raises(SetupError, match="needs a key"):
+        call_command("demo", "--claude")
+    Repository.objects.create(full_name="acme/widgets")
+    with pytest.raises(SetupError, match="holds real repositories"):
+        call_command("demo")
+
+
+def test_the_retro_can_read_the_sample_and_a_second_demo_is_refused(transactional_db, tmp_path):
+    with standin_running(tmp_path / "stand-in", port=0) as standin:
+        call_command("retro", sample_connect(standin).full_name, stdout=StringIO())
+        with pytest.raises(SetupError, match="already running"), standin_running(tmp_path / "stand-in", port=0):
+            pass
+    assert Run.objects.get(kind="retro").state == "completed"
 
 
 def test_the_demo_has_its_own_folder_and_database(monkeypatch, tmp_path):
