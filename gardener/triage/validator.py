@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from html import unescape
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
+import nh3
+from cmarkgfm.cmark import Options, github_flavored_markdown_to_html
 
 from approvals.outbound import mentioned
 from gardener.triage.reading.pieces import words
+from memory.db import storable
 from memory.secrets import secrets_found
 
 LONGEST_REPLY = 2000
@@ -35,7 +38,7 @@ _PROMISE = words(r"""(?:will|\w+'ll|going to|shall|plan(?:ning)? to|intend to)(?
     (?:by|before) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|the end of|\d{4}-\d\d)|
     (?:within|in) (?:a few|a couple of|an?|\d+|two|three) (?:hours?|days?|weeks?|months?)""")
 _ADDRESS = re.compile(r"(?i)(?:https?://|\bwww\.)[^\s<>\"]*[^\s<>\").,;:!?]")
-_markdown = MarkdownIt("commonmark", {"html": False})  # HTML is read as text, so that it hides nothing.
+_TARGET = re.compile(r"""(?i)\b(?:href|src(?:set)?)\s*=\s*['"]?([^\s'">]+)""")
 
 
 @dataclass(frozen=True)
@@ -67,24 +70,17 @@ def reply_problems(reply: str, grounds: Grounds) -> list[str]:
         problems.append(f"It holds a secret ({', '.join(kinds)}).")
     if set(mentioned(reply)) - set(mentioned(grounds.instruction)):
         problems.append("It mentions someone, and no maintainer asked for that.")
-    if any(not _is_inside(link, grounds.repository_url) for link in links - set(_ADDRESS.findall(grounds.instruction))):
+    if any(not _is_inside(link, grounds.repository_url) for link in links - _parts(grounds.instruction)[1]):
         problems.append("It links outside the repository.")
     return problems
 
 
-def _parts(reply: str) -> tuple[str, set[str]]:
-    """The words that a reader sees outside code, and where the reply links to."""
-    shown, links = [], set()
-    for block in _markdown.parse(reply):
-        for token in block.children or [block]:
-            links |= {str(token.attrs[name]) for name in ("href", "src") if name in token.attrs}
-            if token.type in ("text", "image"):
-                shown.append(token.content)
-            elif not token.type.endswith(("_open", "_close")) or token.block:
-                shown.append(" code " if token.type == "code_inline" else " ")
-    prose = "".join(each for each in "".join(shown) if unicodedata.category(each) != "Cf")
-    in_html = re.findall(r"""(?i)\b(?:href|src(?:set)?) ?= ?['"]?([^\s'">]+)""", prose)
-    return prose, {*links, *in_html, *_ADDRESS.findall(prose)}
+def _parts(text: str) -> tuple[str, set[str]]:
+    """The words that a reader sees outside code, and where the text links to, by GitHub's own parser."""
+    html = github_flavored_markdown_to_html(storable(text), Options.CMARK_OPT_UNSAFE)
+    shown = unescape(nh3.clean(html.replace("</code>", "</code> code "), tags=set(), clean_content_tags={"code"}))
+    prose = "".join(each for each in shown if unicodedata.category(each) != "Cf")
+    return prose, {*map(unescape, _TARGET.findall(html)), *_ADDRESS.findall(prose)}
 
 
 def _claims(prose: str, grounds: Grounds) -> list[str]:

@@ -57,6 +57,7 @@ def test_a_supported_reply_passes(reply, grounds):
         ("\\` We'll fix it. \\`", NOTHING, "promises"),
         ("We repro\u200bduced it.", NOTHING, "was reproduced"),
         ("[x](https&#58;//elsewhere.test)", NOTHING, "links outside"),
+        ("<div>\n`<a href=//elsewhere.test>x</a>`", NOTHING, "links outside"),
         ('<img src="//elsewhere.test/a">', NOTHING, "links outside"),
         ("https://github.test/acme/shelf/%2e%2e/other", NOTHING, "links outside"),
         ("See https://docs.te", Grounds(instruction="Link to https://docs.test/a"), "links outside"),
