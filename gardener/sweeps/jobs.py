@@ -4,4 +4,4 @@ from gardener.sweeps.services import KIND
 from gardener.sweeps.sweep import sweep_run
 
 handles(KIND)(sweep_run)
-chore(seconds=2)(digests_tend)
+chore(seconds=5)(digests_tend)

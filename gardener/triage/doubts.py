@@ -22,7 +22,7 @@ def doubt_find(case: Case, found: Reproduction) -> str:
     if case.ctx.params.get("check"):
         return ""  # A maintainer wrote the check, and so has said what is right.
     if _maintainer_says_meant(case):
-        return "A maintainer has said that this is intended."
+        return "A maintainer has called this intended, invalid or not to be fixed."
     # What an older release did not do is news, however deliberate it looks.
     if found.verdict != Verdict.REPRODUCED or found.facts.get("last_good"):
         return ""
@@ -54,9 +54,12 @@ def _documented(case: Case) -> bool:
         raises = rf"(?i)(?<!not )(?<!never )\braises?\b[^.]{{0,40}}\b{re.escape(report.error.name)}\b"
         return not report.example.round_trip and bool(re.search(raises, text))
     call = re.search(r"\b(?!print\()\w+\([^()]*\)", statement)
-    shown = call and report.outputs.actual and f"{_bare(call[0])}{_bare(report.outputs.actual)}\n"
-    return bool(shown and shown in re.sub(r"(?<=\))\)*\n", "", _bare(f"{text}\n")))
+    if not (call and report.outputs.actual):
+        return False
+    typed, shown = (re.escape(_bare(each)) for each in (call[0], report.outputs.actual))
+    return bool(re.search(rf"(?m)\b{typed}\)*\n{shown}$", _bare(text)))
 
 
 def _bare(text: str) -> str:
+    """Without the spaces and quotes that people vary."""
     return re.sub(r"""[ '"]""", "", text)

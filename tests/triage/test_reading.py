@@ -303,6 +303,7 @@ def test_an_example_in_a_later_comment_is_joined_to_the_error_in_the_body():
 def test_hundreds_of_comments_do_not_hide_the_reporters_example():
     report = read("It crashes", comments=[RAISING["no language"], *[Message("Same here", by_reporter=False)] * 300])
     assert (report.check.script, len(report.messages)) == (PACK, 21)
+    assert len(read("It crashes", comments=["a" * 65_536] * 9).messages) == 3
 
 
 def test_the_reporters_example_outranks_a_bystanders():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 from approvals.sandbox.check import ANY_ERROR, SCRIPT_LIMIT, Check, Symptom
@@ -199,8 +200,10 @@ def report_read(title: str, messages: Sequence[Message], project: Project, label
 
 def _comments_choose(comments: Sequence[Message]) -> list[Message]:
     """The reporter's newest, then other people's: a long run of "me too" must not hide the example."""
-    ranked = sorted(range(len(comments)), key=lambda at: (comments[at].by_reporter, at))
-    return [comments[at] for at in sorted(ranked[-_MOST_COMMENTS:])]
+    ranked = sorted(range(len(comments)), key=lambda at: (comments[at].by_reporter, at), reverse=True)[:_MOST_COMMENTS]
+    totals = accumulate(min(len(comments[at].text or ""), LONGEST_MESSAGE) for at in ranked)
+    chosen = (at for at, total in zip(ranked, totals, strict=True) if total <= 2 * LONGEST_MESSAGE)
+    return [comments[at] for at in sorted(chosen)]
 
 
 def _error_choose(example: Example | None, beside: Sequence[Piece], around: Sequence[Piece]) -> ReportedError | None:
