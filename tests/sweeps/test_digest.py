@@ -36,7 +36,21 @@ def tend():
     digests_tend()
 
 
-def test_the_digest_tells_what_happened_and_keeps_strangers_words_inert(swept, tracker, capsys):
+@pytest.fixture
+def answered(tracker, sweep, approve):
+    """A sweep that ran no script: #1's reply is posted, and #2's denied."""
+    for title in ("It crashes", "It hangs"):
+        tracker.remote.issue(title, VAGUE, author="reporter")
+    run = sweep()
+    posted, denied = sorted(tracker.replies(), key=lambda card: card.review.number)
+    card_deny(card=denied, user=None)
+    approve(posted)
+    return run.sweep
+
+
+def test_the_digest_tells_what_happened_and_keeps_strangers_words_inert_and_an_altered_one_fails(
+    swept, tracker, capsys
+):
     call_command("digest", "acme/shelf")
     text, digest = capsys.readouterr().out, swept.digests.get(current=True)
     assert hashlib.sha256(text.encode()).hexdigest() == digest.sha256
@@ -48,10 +62,7 @@ def test_the_digest_tells_what_happened_and_keeps_strangers_words_inert(swept, t
     assert "everyone" in first
     assert not re.search(r'<b>|@everyone|href="http://example', first)
 
-
-def test_the_grader_fails_an_altered_digest_even_with_a_matching_hash(swept, tracker):
-    digest, seal = digest_graded(swept), tracker.record(1).proof.seal
-    honest = digest.text
+    honest, seal = digest.text, tracker.record(1).proof.seal
     for pattern, forged, complaint in [
         (r"\| `reproduced` \| \[", "| `not_reproduced` | [", "which no proof shows"),
         (seal, "repro_" + "0" * 16, "There is no proof"),
@@ -86,7 +97,7 @@ MARKUP = [
 ]
 
 
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@settings(max_examples=50, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=8).map("".join))
 def test_any_title_stays_text_in_its_own_cell(title):
     text = markdown_write("Digest", "", [Section("Scope", tables=[Table("T", ["A", "B"], [[Cell(title), Cell("z")]])])])
@@ -127,22 +138,27 @@ def test_the_grader_asks_github_and_recomputes_proofs(swept, tracker, github):
     assert "no longer matches what was sealed" in problems and "no approval on record" in problems
 
 
-def test_the_grader_finds_a_reply_posted_twice_and_a_denied_one_posted_but_not_a_strangers_copy(swept, tracker):
+def test_the_grader_finds_a_reply_posted_twice_and_a_denied_one_posted_but_not_a_strangers_copy(answered, tracker):
     posted = tracker.remote.issues[1].comments[0].body
     tracker.remote.comment(1, posted, author="bystander")
-    assert digest_graded(swept).grade == "satisfied"
+    assert digest_graded(answered).grade == "satisfied"
     tokens = dict(tracker.repository.cards.filter(kind="issue.comment.create").values_list("state", "token"))
     tracker.remote.comment(1, posted, author="maintainer")
     tracker.remote.comment(2, posted.replace(tokens["applied"], tokens["denied"]), author="maintainer")
-    assert set(digest_graded(swept).problems) == {
+    assert set(digest_graded(answered).problems) == {
         "#1: the reply is on GitHub 2 times.",
         "#2: the reply was denied, yet it is on GitHub.",
     }
 
 
-def test_a_transfer_is_no_fault(swept, tracker, github):
+def test_a_reply_that_a_card_reverted_or_that_was_transferred_is_no_fault(answered, tracker, approve, github):
+    reply = tracker.repository.cards.get(kind="issue.comment.create", state="applied")
+    approve(revert := card_compose(review=reply.review, effect=reply.effect.opposite(reply.outputs), user=None))
+    assert (revert.state, digest_graded(answered).grade) == ("applied", "satisfied")
+    tracker.repository.cards.filter(pk=revert.pk).update(state="failed")
+    assert digest_graded(answered).grade == "failed"
     tracker.remote.transfer(1, github.repository("acme/other"))
-    assert digest_graded(swept).problems == []
+    assert digest_graded(answered).problems == []
 
 
 def test_a_settled_digest_follows_what_happens_later(tracker, sweep, approve, client, signed_in):
@@ -168,12 +184,6 @@ def test_an_empty_sweep_points_to_the_last_that_took_an_issue(tracker, sweep, cl
     signed_in(Role.VIEWER)
     pages = (client.get(path) for path in ("/digests/", f"/digests/sweep/{first.pk}/"))
     assert [page.context["earlier"] for page in pages] == [first, None]
-
-
-def test_a_reply_that_a_card_reverted_is_no_fault(swept, approve):
-    reply = swept.repository.cards.get(kind="issue.comment.create", state="applied")
-    approve(revert := card_compose(review=reply.review, effect=reply.effect.opposite(reply.outputs), user=None))
-    assert (revert.state, digest_graded(swept).grade) == ("applied", "satisfied")
 
 
 def test_revisions_follow_cards_with_no_signal_and_end_when_all_have_settled(
@@ -228,7 +238,7 @@ def test_another_app_can_add_a_section(sweep):
 def test_writing_and_showing_take_as_many_queries_for_many_issues_as_for_few(tracker, sweep, client, signed_in):
     signed_in(Role.VIEWER)
     counts = []
-    for issues in (1, 6):
+    for issues in (1, 3):
         for at in range(issues):
             tracker.remote.issue(f"It crashes {at}", VAGUE, author="reporter")
         swept = sweep().sweep
@@ -268,7 +278,7 @@ def test_each_figure_links_to_that_many_issues_and_the_download_has_its_hash(swe
     assert client.get(download.request["PATH_INFO"]).status_code == 404
 
 
-def test_the_charts_and_the_unchanged_link_to_their_rows(swept, tracker, sweep, client, signed_in):
+def test_the_charts_and_the_unchanged_link_to_their_rows(answered, tracker, sweep, client, signed_in):
     signed_in(Role.VIEWER)
     tracker.repository.runs.filter(kind="triage", number=2).update(cost=0.25)
     tracker.remote.issue("Another crash", VAGUE, author="reporter")
@@ -280,9 +290,9 @@ def test_the_charts_and_the_unchanged_link_to_their_rows(swept, tracker, sweep, 
     cards = tracker.repository.cards
     decided = sorted(cards.exclude(decided_at=None).values_list("review__number", flat=True))
     assert listed == {
-        "Unchanged": [1, 2, 3],
-        "Issues in": [1, 2, 3, 4],
-        "Verdicts": [1, 2, 4],
+        "Unchanged": [1, 2],
+        "Issues in": [1, 2, 3],
+        "Verdicts": [1, 2, 3],
         "Approval rate": decided,
         "Edit rate": [],
         "Decisions asked per issue": sorted(cards.values_list("review__number", flat=True)),

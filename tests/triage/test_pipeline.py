@@ -46,16 +46,15 @@ def test_a_bug_is_checked_ruled_on_labelled_and_answered_once(tracker, github, a
     tracker.triage()
     assert (reply_state(tracker), tracker.run, tracker.pending()) == ("posted", None, [])
 
+    tracker.remote.comment(1, "Same here", author="bystander")  # This repeats neither the script nor the reply.
+    assert (tracker.triage().proof, tracker.pending()) == (triage.proof, [])
 
-def test_a_false_report_is_not_called_a_bug_or_closed(tracker, checked):
-    assert checked(FALSE, "half is off by one").verdict == "not_reproduced"
+
+def test_a_false_report_is_not_called_a_bug_or_closed_and_an_untried_version_is_owned_up_to(tracker, checked):
+    assert checked(f"{FALSE}\n\nshelf 0.3.1", "half is off by one").verdict == "not_reproduced"
     assert tracker.labels() == {"cannot reproduce"}
     assert "could not reproduce" in tracker.replies()[0].payload["body"]
     assert not tracker.pending("issue.close")
-
-
-def test_a_version_that_was_not_tried_is_owned_up_to(tracker, checked):
-    checked(f"{FALSE}\n\nshelf 0.3.1", "half is wrong")
     assert "We did not try version 0.3.1." in tracker.replies()[0].payload["body"]
 
 
@@ -104,13 +103,6 @@ def test_two_of_our_replies_never_follow_each_other(tracker, approve):
     approve(*tracker.pending("bash"))
     assert tracker.record().verdict == "reproduced"
     assert not tracker.replies() and "last reply is ours" in tracker.record().silence
-
-
-def test_a_me_too_repeats_neither_the_script_nor_the_reply(tracker, checked, approve):
-    proof = checked().proof
-    approve(*tracker.pending())
-    tracker.remote.comment(1, "Same here", author="bystander")
-    assert (tracker.triage().proof, tracker.pending()) == (proof, [])
 
 
 def test_a_newer_triage_withdraws_the_older_ones_cards_but_not_a_maintainers_edit(tracker):
