@@ -1,5 +1,7 @@
 """`gardener`: the way in to the management commands, with the data folder ready and errors on one line."""
 
+import atexit
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -13,6 +15,9 @@ HELP = ("help", "-h", "--help")
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "gardener.settings"
     os.umask(0o077)
+    # Looking for cycles among freshly imported modules, and again at the exit, is much of a short command's time.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     name, *arguments = sys.argv[1:] or ["help"]
     try:
