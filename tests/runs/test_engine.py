@@ -60,6 +60,18 @@ def test_a_run_parks_and_resumes_without_repeating_itself_even_after_an_edit(sta
     assert [(step.sequence, step.kind) for step in run.steps.all()] == [(1, "note"), (2, "card")]
 
 
+def test_stopping_a_run_stops_its_unstarted_children_at_once(start, work, django_assert_max_num_queries):
+    run = start(ask_and_wait)
+    parked = run_start(repository=run.repository, kind=run.kind, title="Parked", parent=run)
+    work()
+    for _ in range(30):
+        run_start(repository=run.repository, kind=run.kind, title="Queued", parent=run)
+    with django_assert_max_num_queries(60):
+        run_stop(run=run, reason="Stopped")
+    assert set(run.children.values_list("state", "summary")) == {("stopped", "Stopped")}
+    assert parked.cards.get().card.state == "withdrawn"
+
+
 def test_stop_withdraws_cards_and_run_again_starts_afresh(start, work):
     run = start(ask_and_wait)
     work()
