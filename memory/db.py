@@ -2,13 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
+from django.db.models import F, Model, QuerySet
+from django.db.models.lookups import In
 from django.dispatch import Signal
 
+Row = TypeVar("Row", bound=Model)
 CHANNEL = "gardener"
 WRITER_LOCK = 0x67617264
 
@@ -32,6 +35,11 @@ def writing() -> Iterator[None]:
 def workers_wake() -> None:
     """Ask for a look at the database after the commit. If this is lost, the workers' own pass finds the work."""
     transaction.on_commit(lambda: work_ready.send(sender=None))
+
+
+def within(rows: QuerySet[Row], repositories: Sequence[int]) -> QuerySet[Row]:
+    """Adding zero keeps SQLite on the query's other index; it would otherwise read a whole repository's rows."""
+    return rows.filter(In(F("repository_id") + 0, repositories))
 
 
 def storable(text: str | None) -> str:

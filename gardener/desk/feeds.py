@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from approvals.models import Review
 from gardener.accounts.access import repositories_for
-from gardener.desk.queue import within
 from gardener.live import Feed, Message, Watcher
 from gardener.runs.models import BUSY_STATES, Run, Step
+from memory.db import within
 from memory.models import Repository
 from memory.wording import whole_number
 

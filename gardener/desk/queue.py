@@ -5,32 +5,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
-from django.db.models import Exists, F, Model, OuterRef, QuerySet
-from django.db.models.lookups import In
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from approvals.models import Card, CardState, Review
 from gardener.desk.entries import Entry, review_unsaved
 from gardener.desk.search import LONGEST_SEARCH, cards_of_row, key_of_row, searched
 from gardener.runs.models import BUSY_STATES, Run, RunState
-from memory.db import storable
+from memory.db import storable, within
 from memory.models import DuplicateEdge, Issue, Repository, Ruling
 from memory.wording import whole_number
 
-Row = TypeVar("Row", bound=Model)
 TABS = ("waiting", "unanswered", "snoozed", "done")
 NARROWING = ("verdict", "kind", "card", "q")
 PAGE = 30
 RUNS_LOOKED_AT = 30
 # Counting further would make the page slower as the queue grows, and tell nobody anything more.
 MOST_COUNTED = 999
-
-
-def within(rows: QuerySet[Row], repositories: Sequence[int]) -> QuerySet[Row]:
-    """Adding zero keeps SQLite on the index that gives the order; it would otherwise sort a whole repository."""
-    return rows.filter(In(F("repository_id") + 0, repositories))
 
 
 @dataclass

@@ -15,7 +15,7 @@ from approvals.outbox import cards_in_outbox, outbox_step
 from gardener.runs.engine import run_step, runs_ready
 from gardener.runs.models import BUSY_STATES, Chore, Run, Worker
 from gardener.runs.registry import chore_kinds
-from memory.db import writing
+from memory.db import within, writing
 from memory.leases import LeaseLost, unleased
 from memory.models import Repository
 
@@ -36,11 +36,12 @@ def workers_alive() -> QuerySet[Worker]:
 def work_left(repositories: list[Repository] | None = None) -> bool:
     """Whether anything remains that is not waiting for a person."""
     scope = Q(repository__in=repositories) if repositories else Q()
+    cards = within(cards_in_outbox(), [each.pk for each in repositories]) if repositories else cards_in_outbox()
     soon = timezone.now() + LONGEST_WAIT
     # One snapshot: work passes from cards to runs and back, and must not slip between these questions.
     with writing():
         return (
-            cards_in_outbox().filter(scope, due_at__lte=soon).exclude(state=CardState.UNCONFIRMED).exists()
+            cards.filter(due_at__lte=soon).exclude(state=CardState.UNCONFIRMED).exists()
             or Run.objects.filter(scope, state__in=BUSY_STATES).exclude(not_before__gt=soon).exists()
             or runs_ready().filter(scope).exists()
         )

@@ -10,10 +10,10 @@ from approvals.models import Card, CardState
 from gardener.accounts.access import has_role, owned_or_404, repositories_for, user_of
 from gardener.desk.faces import faces_of
 from gardener.desk.feeds import MOST_STEPS
-from gardener.desk.queue import within
 from gardener.pages import refusal_shown
 from gardener.runs.models import LIVE_STATES, Run, RunState, Step
 from gardener.runs.services import run_again, run_stop
+from memory.db import within
 from memory.models import Role
 from memory.wording import whole_number
 
