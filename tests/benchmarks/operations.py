@@ -126,10 +126,10 @@ def recovery(github, server, repository):
     row("dead worker's run going again", f"{recovering.wall:.0f} s", "20 s")
 
 
-def idle(server, label):
+def idle(server, label, *, after):
     from gardener.runs.models import Run
 
-    time.sleep(5)
+    time.sleep(after)
     processes = family(server)
     before = sum(sum(each.cpu_times()[:2]) for each in processes)
     time.sleep(60)
@@ -158,12 +158,12 @@ def main():
         first_sync(github)
         server, seconds = serve_start(gardener)
         row("`gardener serve` to first page", f"{seconds:.1f} s", "3 s")
-        idle(server, "after start")
+        idle(server, "after start", after=5)
         sweep(github, gardener)
         parking = fill(github, "acme/parked", 750, SHAPES[:1])
         gardener.add(github, parking)
         gardener.run("triage", parking.full_name, "--open", "--no-model")
-        idle(server, "after the sweeps")
+        idle(server, "after the sweeps", after=65)  # The model and the index are let go by then.
         pick_up(Repository.named("acme/backlog"))
         recovery(github, server, Repository.named("acme/backlog"))
 

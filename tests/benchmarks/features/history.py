@@ -43,7 +43,8 @@ class Pattern:
         old, about = self.triage, {"number": issue.number, "title": issue.title}
         review = copies.add(old.review, key=issue.number, **about)
         run = copies.add(old.run, unique_key=None, parent=parent, **about)
-        proof = old.proof and copies.add(old.proof)
+        if proof := old.proof and copies.add(old.proof, script_hash=f"{issue.number:064}"):
+            proof.seal = proof.seal_compute()
         ruling = old.ruling and copies.add(old.ruling, number=issue.number, proof=proof, supersedes=None)
         copies.add(old, issue=issue, review=review, run=run, proof=proof, ruling=ruling)
         cards = {}

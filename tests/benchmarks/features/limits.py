@@ -6,6 +6,7 @@ from functools import partial
 from gardener.retro.traces.spans import MOST_BYTES as TRACE_BYTES
 from gardener.tasks.formats.document import MAX_BYTES as TASK_BYTES
 from gardener.webhooks import MOST_BYTES as WEBHOOK_BYTES
+from memory.similar.trackers import MOST_BYTES as TRACKER_BYTES
 from tests.benchmarks.features.processes import command_time
 from tests.benchmarks.features.webhooks import delivery_time
 from tests.benchmarks.features.world import NAME
@@ -30,6 +31,10 @@ def traces_time(world):
     return command_time("retro", world.repositories[-1], "--traces", path, saying="over the limit")
 
 
+def tracker_time(world):
+    return command_time("replay", file_past(world, "tracker.jsonl", TRACKER_BYTES), status=1, saying="holds more than")
+
+
 def webhook_time(world):
     body = b" " * (WEBHOOK_BYTES + 1) * world.scale
     return delivery_time(world, f"/webhooks/github/{world.repository.pk}/", body, expect=413)
@@ -46,6 +51,7 @@ LIMITS = {
     "past the limit: TASK.md": partial(check_time, "TASK.md"),
     "past the limit: loop.yaml": partial(check_time, "loop.yaml"),
     "past the limit: trace file": traces_time,
+    "past the limit: tracker file": tracker_time,
     "past the limit: webhook": webhook_time,
     "past the limit: issue": issue_time,
 }

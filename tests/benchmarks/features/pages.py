@@ -11,6 +11,7 @@ from websockets.sync.client import connect
 
 from approvals.decisions import card_approve
 from gardener.accounts.links import link_create
+from gardener.desk.batches import cluster_cards
 from gardener.notify.services import destination_add
 from gardener.runs.models import Run
 from gardener.sweeps.services import sweep_start
@@ -63,6 +64,20 @@ class Subjects:
     def scripts(self):
         return cards_named(self.card("bash", "scripts") for _ in range(self.world.size.batch))
 
+    def original(self):
+        """The number of an issue with a batch of duplicates."""
+        first, *others = (self.waiting() for _ in range(self.world.size.batch + 1))
+        for number in others:
+            self.repository.duplicate_edges.create(number=number, original=first, decided_by="rules")
+        return first
+
+    def cluster(self):
+        return cards_named(cluster_cards(self.repository, self.original()))
+
+    def out_of_money(self):
+        run, task = self.repository.runs.create(kind="task", state="failed", memo={"out_of_money": 1}), self.world.task
+        return task.admitted.create(run=run, compiled=task.compiled).run
+
     def held(self):
         labels = [self.card("issue.label.add") for _ in range(self.world.size.batch)]
         return cards_named(card_approve(card=card, user=self.world.user, hold=600) for card in labels)
@@ -70,9 +85,12 @@ class Subjects:
     def parked(self):
         return self.review("scripts").triages.get().run
 
-    def parked_sweep(self):
+    def sweeping(self):
+        """A sweep that has hardly begun."""
         run = self.repository.runs.create(kind="sweep", state="waiting", awaits_children=True)
-        Run.objects.filter(pk__in=[self.parked().pk for _ in range(self.world.size.swept)]).update(parent=run)
+        Run.objects.filter(pk__in=[self.parked().pk for _ in range(self.world.size.batch)]).update(parent=run)
+        queued = (Run(repository=self.repository, kind="triage", parent=run) for _ in range(self.world.size.replies))
+        Run.objects.bulk_create(queued)
         return run
 
     def ended(self):

@@ -180,9 +180,10 @@ class World(ExitStack):
                 return [model.call(reading, path=f"shelf/part0/module{len(body['messages']) % 20}.py")], "tool_use"
             return [model.call("finish_task", summary=self.prose[:1500])], "tool_use"
 
-        @self.github.route("POST", "/v1/messages", public=True)
-        def messages():
-            return Response(model._respond(SimpleNamespace(content=request.data)).text, mimetype="text/event-stream")
+        @self.github.route("POST", "/v1/<path:_>", public=True)
+        def claude(_):
+            sent = model._respond(SimpleNamespace(url=request, content=request.data))
+            return Response(sent.text, content_type=sent.headers["content-type"])
 
         model.answer = answer
         self.github.route("POST", "/notified", public=True)(lambda: "")
