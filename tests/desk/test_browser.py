@@ -1,6 +1,5 @@
 """The queue in Chromium."""
 
-import pytest
 from playwright.sync_api import expect
 
 from approvals.decisions import card_approve, card_edit
@@ -123,10 +122,13 @@ def test_two_browsers_stay_in_step_and_an_edit_survives_new_cards_and_a_lost_con
 
 
 def test_an_edit_is_neither_approved_past_nor_lost_to_someone_elses_decision(desk, approver, browse):
-    [card] = desk.offer(*desk.issues("One"), reply="Draft.")
+    [first] = desk.offer(*desk.issues("One"), reply="Draft.")
+    card = card_edit(card=first, user=approver, text="Second draft.")
     page = browse(approver, "/")
     on_screen(page, "One")
     page.keyboard.press("e")
+    expect(page.locator(".card .prose")).to_be_hidden()
+    expect(page.locator(".card .diff")).to_be_visible()  # The field stands in for the text alone.
     page.keyboard.press("Control+a")
     page.keyboard.type("Mine")
     page.keyboard.press("Escape")
@@ -177,16 +179,6 @@ def test_opening_the_editor_is_no_way_round_reading(desk, approver, browse):
     assert desk.states() == ["pending"]
     page.locator(".card form").get_by_role("button", name="Approve").click()
     expect(page.locator("#toasts")).to_contain_text("Approved 1 card")
-
-
-def test_editing_one_text_leaves_the_rest_of_the_card_in_view(desk, approver, browse):
-    [card] = desk.offer(*desk.issues("One"), reply="Draft.")
-    card_edit(card=card, user=approver, text="Second draft.")
-    page = browse(approver, "/")
-    on_screen(page, "One")
-    page.keyboard.press("e")
-    expect(page.locator(".card .prose")).to_be_hidden()
-    expect(page.locator(".card .diff")).to_be_visible()
 
 
 def test_search_ticks_notes_and_switching_keys_off(desk, approver, browse):
@@ -288,14 +280,16 @@ def test_a_run_page_follows_its_run(desk, approver, browse):
     expect(page.get_by_role("button", name="Run again")).to_be_visible()
 
 
-@pytest.mark.parametrize("looks", [{"width": 1440}, {"width": 390, "dark": True}], ids=["wide-light", "phone-dark"])
-def test_every_page_is_accessible(desk, approver, browse, looks):
+def test_every_page_is_accessible(desk, approver, browse):
     desk.tracker.file("first crashes", CRASH)
     run = desk.tracker.run
     card_approve(card=desk.tracker.pending("bash")[0], user=None)
     desk.tracker.file("half is wrong " + "x" * 200, FALSE)
-    page = browse(approver, "/", **looks)
-    for path in ("/queue/", "/queue/scripts/", "/runs/", f"/runs/{run.pk}/", desk.url(2), desk.url(1)):
-        page.goto(path)
-        page.evaluate("document.querySelectorAll('[data-editor]').forEach(form => form.hidden = false)")
-        assert_accessible(page)
+    paths = ["/queue/", "/queue/scripts/", "/runs/", f"/runs/{run.pk}/", desk.url(2)]
+    # On a wide screen the queue opens the first review by itself.
+    for looks, more in (({"width": 1440}, []), ({"width": 390, "dark": True}, [desk.url(1)])):
+        page = browse(approver, "about:blank", **looks)
+        for path in paths + more:
+            page.goto(path)
+            page.evaluate("document.querySelectorAll('[data-editor]').forEach(form => form.hidden = false)")
+            assert_accessible(page)

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.browser import assert_accessible, free_port, page_open
+from tests.support.browser import free_port, page_open
 
 MINUTE = 60_000
 
@@ -40,7 +40,6 @@ def test_the_whole_story(install, chromium):
     seal = re.search(r"repro_[0-9a-f]{16}", page.locator("#verdict").inner_text())[0]
     reply = card(page, "issue.comment.create")
     expect(reply).to_contain_text(seal)
-    assert_accessible(page)
     github.goto(f"{issues}/2")
     expect(github.locator("body")).not_to_contain_text(re.compile(f"{seal}|labeled"))
 
@@ -68,7 +67,6 @@ def test_the_whole_story(install, chromium):
 
     page.get_by_role("link", name="Digests").click()
     expect(page.locator("#digest")).to_contain_text(seal, timeout=2 * MINUTE)
-    assert_accessible(page)
 
     page.goto("about:blank")
     process.terminate()

@@ -22,6 +22,14 @@ import pytest
 from tests import ROOT
 
 AXE = ROOT / "tests/node_modules/axe-core/axe.min.js"
+# Drawing its own address bar, and through an emulated GPU, is a large part of what Chromium spends on each new page.
+# This list replaces Playwright's, so it repeats the features that would use the network or hold back painting.
+LEAN = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,AimEnabled,HttpsUpgrades,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+]
 
 
 def free_port():
@@ -87,7 +95,7 @@ def chromium_running():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop in this thread, which Django mistakes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=LEAN)
 
 
 def page_open(chromium, url, user=None, *, width=1440, dark=False):
@@ -95,6 +103,7 @@ def page_open(chromium, url, user=None, *, width=1440, dark=False):
         base_url=url,
         viewport={"width": width, "height": 900 if width > 800 else 844},
         color_scheme="dark" if dark else "light",
+        reduced_motion="reduce",
     )
     if user:
         context.add_cookies([{"name": "sessionid", "value": session_key(user), "url": url}])
