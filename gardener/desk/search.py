@@ -4,10 +4,12 @@ import json
 import re
 from typing import Any
 
-from django.db.models import CharField, Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import CharField, Exists, Func, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Replace
 
 from approvals.models import Card, CardState, Review
+from approvals.outbound import DISCLOSURES
 from memory.models import Issue
 from memory.wording import whole_number
 
@@ -31,7 +33,7 @@ def cards_of_row(rows: QuerySet[Any]) -> QuerySet[Card]:
 def searched(rows: QuerySet[Any], text: str) -> QuerySet[Any]:
     """The rows that match every word, "quoted phrase", label:NAME and author:LOGIN in `text`."""
     issue = Issue.objects.filter(repository=OuterRef("repository"), number=OuterRef("number"))
-    cards = cards_of_row(rows).exclude(state=CardState.WITHDRAWN)
+    cards = cards_of_row(rows).exclude(state=CardState.WITHDRAWN).alias(draft=_draft())
     for field, phrase, word in _TERM.findall(text)[:MOST_TERMS]:
         term = phrase or word
         if field == "author":
@@ -44,9 +46,17 @@ def searched(rows: QuerySet[Any], text: str) -> QuerySet[Any]:
         else:
             match = Q(title__icontains=term) | Q(number=whole_number(term))
             match |= Exists(issue.filter(Q(author__icontains=term) | _labelled(term, whole=False)))
-            match |= Exists(cards.filter(Q(payload__body__icontains=term) | Q(payload__label__icontains=term)))
+            match |= Exists(cards.filter(Q(draft__icontains=term) | Q(payload__label__icontains=term)))
         rows = rows.filter(match)
     return rows
+
+
+def _draft() -> Func:
+    """A card's text without the disclosure line, whose words would find every reply."""
+    text: Func = Cast(KT("payload__body"), TextField())
+    for line in DISCLOSURES.values():
+        text = Replace(text, Value(line), output_field=TextField())
+    return text
 
 
 def _labelled(term: str, *, whole: bool) -> Q:

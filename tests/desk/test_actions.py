@@ -188,7 +188,7 @@ def test_a_maintainer_replies_labels_and_closes_without_leaving(desk, client):
     assert (len(issue.comments), sorted(issue.labels), issue.state) == (1, ["bug", "duplicate"], "closed")
 
 
-def test_a_maintainers_own_check_gives_a_verdict(desk, client, decide):
+def test_a_maintainers_own_check_gives_a_verdict(desk, client, decide, no_repeats):
     desk.issues("first crashes")
     check = {"key": 1, "language": "python", "script": "import shelf\r\nshelf.first([])", "symptom": "exception"}
     assert "needs the exception" in client.post(desk.url("check"), check).json()["error"]

@@ -1,11 +1,14 @@
 """The queue in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from approvals.decisions import card_approve, card_edit
 from gardener.runs.services import run_start, step_add
 from tests.support.browser import assert_accessible, eventually
 from tests.triage.reports import CRASH, FALSE
+
+pytestmark = pytest.mark.usefixtures("no_repeats")
 
 WRONG = "```python\nimport shelf\nprint(shelf.double(2))\n```\nExpected: `4`\nActual: `6`"
 LONG = "\n\n".join(f"Paragraph {number}." for number in range(30))

@@ -51,7 +51,7 @@ def test_search_covers_authors_labels_and_drafts(desk, client, tab):
             "#1",
         ],
         "Two of #1": ["café", '"see the" manual', "author:reporter two", "2"],
-        None: ["author:pack", "label:good", '"the see"', "packager manual"],
+        None: ["author:pack", "label:good", '"the see"', "packager manual", "automatically"],
     }
     for title, searches in found.items():
         for search in searches:
