@@ -6,14 +6,13 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from gardener.accounts.access import admin_require, has_role, repository_or_404, user_of
 from gardener.accounts.fresh import fresh_require
 from gardener.forms import errors_shown, posted
-from gardener.pages import no_repository, repository_choice
+from gardener.pages import no_repository, refusal_shown, repository_choice
 from gardener.retro.forms import RetroForm, SourcesForm
 from gardener.retro.models import Setup
 from gardener.retro.proposals.standing import outcome_words
 from gardener.retro.services import KIND, WEEKLY_CRON, report_data, retro_schedule, retro_schedule_set, retro_start
 from gardener.runs.models import RunState
 from memory.db import writing
-from memory.errors import GardenerError
 from memory.models import Role
 
 ROWS = 100
@@ -42,12 +41,9 @@ def report(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 @require_POST
 def start(request: HttpRequest, pk: int) -> HttpResponse:
     repository = repository_or_404(request, pk, Role.APPROVER)
-    try:
-        run = retro_start(repository=repository, started_by=user_of(request).get_username())
-    except GardenerError as error:
-        messages.info(request, str(error))
-        return redirect("retro:report", pk)
-    return redirect("desk:run", run.pk)
+    with refusal_shown(request):
+        return redirect("desk:run", retro_start(repository=repository, started_by=user_of(request).get_username()).pk)
+    return redirect("retro:report", pk)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

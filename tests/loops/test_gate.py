@@ -140,7 +140,8 @@ def test_a_frequent_loop_does_not_repeat_itself(looping, model, approve, decisio
 
     review = step("pull", "pull_request.review.submit", pullNumber=3, event="comment", body="Two.")
     assert refusals("first", step("pull", "pull_request.comment.create", pullNumber=3, body="One.")) == 0
-    assert len(cards := here.pending()) == 6
+    cards = here.pending()
+    assert len(cards) == 6
     if decision == "approve":
         approve(*cards)
     else:
