@@ -14,6 +14,7 @@ from gardener.runs.models import RunState, Step
 from gardener.tasks.brief import rules_for
 from gardener.tasks.job import Job, job_open
 from gardener.tasks.running import MOST_TURN_TOKENS, model_for
+from memory.tracker.sync import repository_sync
 
 CONVERSATION = "loop"
 
@@ -28,6 +29,8 @@ def visit_run(ctx: Context) -> str:
         if not ctx.run.turns and (standing := visit_standing(job, visit)):
             visit.store(ctx.run, report=standing.report, exit=Exit.NO_WORK, done=True)
             return f"Nothing that it reads has changed since run {standing.run_id}, so the model was not called."
+        if not ctx.run.turns:
+            repository_sync(ctx.repository)  # Cards, and what counts as a repeat, rest on the issue cache.
         return _work(job, visit)
     except ModelUnavailable:
         visit.store(ctx.run, exit=Exit.NO_MODEL)

@@ -56,7 +56,7 @@ def many(looping, github, model):
     """many(count) is a loop over that many other repositories, whose model reports each one's name."""
 
     def other(name):
-        """It is not indexed, which a visit does without."""
+        """Its first visit indexes it."""
         github.repository(name, {"a.txt": "a"})
         return repository_connect(full_name=name, token=github.token, api_url=github.url)
 

@@ -26,7 +26,7 @@ LANGUAGES = {
     for suffix in suffixes.split()
 }
 MOST_LINES, MOST_CHARACTERS, MOST_NODES, MOST_SEEDS = 40, 500_000, 120, 3
-LONGEST_CASE, LONGEST_PATTERN = 3000, 300  # The second also bounds how deep `_common` recurses.
+LONGEST_CASE, LONGEST_PATTERN = 1500, 300  # The second also bounds how deep `_common` recurses.
 # Fields that say what is being done, as opposed to what it is done to.
 NAMING = ("function", "attribute", "property", "field", "name", "method", "key", "macro")
 
@@ -121,10 +121,10 @@ def _changed(case: Case, language: str) -> Iterator[SgNode]:
     while pending:
         node = pending.pop(0)
         pending += node.children()
-        called = (parent := node.parent()) and parent.field("function") == node
-        usable = node.is_named() and not _atom(node) and not called and len(node.text()) <= LONGEST_PATTERN
-        if usable and _squeezed(node.text()) not in fixed:
-            yield node
+        if node.is_named() and not _atom(node) and len(node.text()) <= LONGEST_PATTERN:
+            called = (parent := node.parent()) and parent.field("function") == node
+            if not called and _squeezed(node.text()) not in fixed:
+                yield node
 
 
 def _atom(node: SgNode) -> bool:
