@@ -21,7 +21,7 @@ def test_a_template_from_the_library_to_its_report(bench, github, connect, brows
     page.get_by_label("acme/gadgets").check()
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#spend")).to_contain_text("$")
-    expect(page.locator("dl")).to_contain_text("Next")
+    expect(page.locator("dl").first).to_contain_text("Next")
     assert_accessible(page)
     page.get_by_label("I confirm").check()
     page.get_by_role("button", name="Enable").click()
