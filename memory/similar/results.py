@@ -21,7 +21,7 @@ class Match(BaseModel):
     @property
     def close(self) -> bool:
         """Whether it is worth a maintainer's glance. The rank alone is not enough: some issue always comes first."""
-        return self.score >= 0.5 or (self.score >= 0.12 and self.rank >= 0.04)
+        return self.score >= 0.5 or (self.score >= 0.12 and self.rank >= 0.02)
 
     @property
     def facts(self) -> list[str]:
