@@ -18,7 +18,7 @@ from memory.models import Label, Repository
 from memory.tracker.cache import issue_refresh, issue_with_comments, issues_store
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader
-from memory.tracker.errors import Gone, Moved, NotFound, RateLimited, Refused
+from memory.tracker.errors import Gone, Moved, NoAccess, NotFound, RateLimited, Refused
 from memory.tracker.identity import repository_read
 
 # After a whole sync, with `repository`, `github`, and `changed`: whether any issue was new or different.
@@ -86,6 +86,8 @@ def repository_sync(repository: Repository, *, progress: Progress = lambda count
     repository.refresh_from_db()
     github = None
     try:
+        if not (repository.token_encrypted or repository.app_id):
+            raise NoAccess(f"{repository} has no stored token. Connect it again with: gardener add {repository}")
         github = Reader(repository)  # An App's token is minted here, which can fail too.
         if (about := repository_read(github, etag=repository.sync_state.get("about", ""))).status != 304:
             repository.store(**_about_fields(about.data))

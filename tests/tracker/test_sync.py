@@ -85,6 +85,11 @@ def test_a_stored_link_that_github_no_longer_takes_starts_the_pass_again(github,
     assert (repository.issues.count(), repository.sync_state["pass"]) == (2, None)
 
 
+def test_a_repository_whose_token_was_forgotten_says_so(db):
+    with pytest.raises(NoAccess, match="no stored token"):
+        repository_sync(Repository.objects.create(full_name="acme/widgets", api_url="http://127.0.0.1:9"))
+
+
 def test_polls_wait_out_a_rate_limit(github, remote, connect):
     repository = connect(remote)
     github.rate_limit("GET", "*/labels", retry_after=600)
