@@ -239,12 +239,13 @@ def test_claude_sees_only_the_report_and_clears_the_same_bar(team, model, approv
     assert "Drafted with AI" in team.pending()[2].payload["body"]
 
 
-@pytest.mark.parametrize("rule", [{"pattern": "datetime.$F($$$)"}, {"pattern": "time.time()"}, {"nonsense": 1}])
-def test_a_rule_that_fails_its_cases_is_not_proposed(team, model, approve, rule):
-    model.calls("propose", proposals=[idea([team.fix() for _ in range(3)], rule=rule)])
-    team.retro()
-    approve(*team.pending())
-    assert (latest()["state"], team.pending()) == ("failed its cases", [])
+def test_a_rule_that_fails_its_cases_is_not_proposed(team, model, approve):
+    pulls = [team.fix() for _ in range(3)]
+    for rule in [{"pattern": "datetime.$F($$$)"}, {"pattern": "time.time()"}, {"nonsense": 1}]:
+        model.calls("propose", proposals=[idea(pulls, rule=rule)])
+        team.retro()
+        approve(*team.pending())
+        assert (latest()["rule"], latest()["state"], team.pending()) == (rule, "failed its cases", [])
 
 
 def test_without_an_answer_from_claude_the_rules_take_over(team, model):
