@@ -101,6 +101,7 @@ def test_a_cadence_in_words():
         ("cadence: 30m", "cadence: 90m", "cadence cannot be '90m'"),
         ("cadence: 30m", "cadence: 1M", "cadence cannot be '1M'"),
         ("name: ci", "```yaml\nname: ci", "Remove the ``` lines"),
+        ("tier: L2", "tier:\n%YAML 1.3\n---", "% directives"),
         ("tier: L2", "tier: 2", "Write L1, L2 or L3"),
         ("allowlist:", "alowlist:", "Did you mean allowlist?"),
         ("100000", "100,000", "in digits alone"),

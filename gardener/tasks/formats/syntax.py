@@ -43,7 +43,7 @@ def tree_read(text: str) -> Node | None:
         raise too_large() from None
     except YAMLError as error:
         raise _explained(error, text) from None
-    except (ValueError, OverflowError, AssertionError):  # The library's own, for \U99999999 and %YAML 1.3.
+    except (ValueError, OverflowError, AssertionError, KeyError):  # The library's own, for \U99999999 and %YAML 1.3.
         raise Unreadable(1, "This is not valid YAML.", "Check its \\ escapes and % directives.") from None
     return root
 
