@@ -57,5 +57,5 @@ def toolchains_find() -> Toolchains:
 def ast_grep_find() -> Path | None:
     with suppress(PackageNotFoundError):
         programs = (Path(file.locate()).resolve() for file in files("ast-grep-cli") or [] if file.name == "ast-grep")
-        return next(programs, None)
+        return next(filter(Path.exists, programs), None)
     return None

@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from functools import cache
 from pathlib import Path
 
 from tests.benchmarks.installation import installation
@@ -21,15 +20,19 @@ from tests.benchmarks.measuring import heading, row
 RIGHT = {"buggy": "reproduced", "fixed": "not_reproduced", "decoy": "inconclusive"}
 
 
-@cache
-def release(package, version):
-    with tempfile.TemporaryDirectory() as folder:
-        download = ["download", "--quiet", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
-        subprocess.run(
-            [sys.executable, "-m", "pip", *download, f"{package}=={version}"], check=True, capture_output=True
-        )
-        with zipfile.ZipFile(next(Path(folder).iterdir())) as wheel:
-            return {name: wheel.read(name) for name in wheel.namelist() if not name.endswith("/")}
+def releases(bugs):
+    """Each wheel's files, by package and version. pip is slow to start, and takes one version of a package a time."""
+    wanted, found = {(bug["package"], bug[which]) for bug in bugs for which in ("buggy", "fixed")}, {}
+    while batch := dict(wanted - found.keys()):
+        with tempfile.TemporaryDirectory() as folder:
+            download = ["download", "--quiet", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
+            pins = map("==".join, batch.items())
+            subprocess.run([sys.executable, "-m", "pip", *download, *pins], check=True, capture_output=True)
+            wheels = {path.name.partition("-")[0].lower(): path for path in Path(folder).iterdir()}
+            for package, version in batch.items():
+                with zipfile.ZipFile(wheels[package.lower().replace("-", "_")]) as wheel:
+                    found[package, version] = {name: wheel.read(name) for name in wheel.namelist() if name[-1] != "/"}
+    return found
 
 
 def triaged(tracker, bug, script):
@@ -50,8 +53,8 @@ def triaged(tracker, bug, script):
     return record.verdict, baseline, record.proof.evidence if record.proof else {}
 
 
-def trial(connect, index, bug):
-    buggy, fixed = (release(bug["package"], bug[which]) for which in ("buggy", "fixed"))
+def trial(connect, index, bug, files):
+    buggy, fixed = (files[bug["package"], bug[which]] for which in ("buggy", "fixed"))
     tracker = connect(f"project-{index}/{bug['package']}", buggy)
     tracker.remote.tag(f"v{bug['buggy']}")
     results = {"buggy": triaged(tracker, bug, bug["check"])}
@@ -64,8 +67,9 @@ def trial(connect, index, bug):
 
 def main(path):
     bugs = [json.loads(line) for line in Path(path).read_text().splitlines()]
+    files = releases(bugs)
     with installation() as connect:
-        trials = [trial(connect, index, bug) for index, bug in enumerate(bugs)]
+        trials = [trial(connect, index, bug, files) for index, bug in enumerate(bugs)]
     heading("bug", *RIGHT, "already fixed since")
     for bug, results in zip(bugs, trials, strict=True):
         verdicts = (results[case][0] for case in RIGHT)

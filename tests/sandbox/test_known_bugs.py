@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.benchmarks.known_bugs import RIGHT, trial
+from tests.benchmarks.known_bugs import RIGHT, releases, trial
 from tests.support.triage import Tracker
 
 BUGS = Path(__file__).parents[3] / "shared/data/bugs.jsonl"
@@ -17,5 +17,7 @@ def test_real_bugs_are_reproduced_on_the_buggy_release_only(github, connect, wor
         return Tracker(remote, connect(remote), work)
 
     settings.HOME = tmp_path
-    for index, bug in enumerate(map(json.loads, BUGS.read_text().splitlines())):
-        assert {case: result[0] for case, result in trial(tracker, index, bug).items()} == RIGHT, bug
+    bugs = list(map(json.loads, BUGS.read_text().splitlines()))
+    files = releases(bugs)
+    for index, bug in enumerate(bugs):
+        assert {case: result[0] for case, result in trial(tracker, index, bug, files).items()} == RIGHT, bug
