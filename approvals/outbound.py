@@ -18,6 +18,7 @@ ISSUE_LINK = re.compile(
 # A link's target, and its text if that is an address too: "/package/@scope" names nobody.
 ADDRESS = re.compile(r"<a\b[^>]*>(?:(?:https?://|www\.)[^\s<]* ?</a>)?")
 FORGED_MARKER = re.compile(r"<!--\s*gardener-operation:[^>]*>?")
+FOOTNOTES = '<section class="footnotes"'
 JOINERS = "\u200c\u200d"  # Invisible, but several scripts and many emoji need them.
 DISCLOSURES = {
     "rules": "_Drafted automatically by Gardener and approved by a maintainer._",
@@ -25,10 +26,9 @@ DISCLOSURES = {
 }
 
 
-def _html(text: str, *, footnotes: bool = True) -> str:
+def _html(text: str) -> str:
     """By GitHub's own parser: others disagree with it on where code ends, such as inside HTML and in bare links."""
-    options = Options.CMARK_OPT_UNSAFE | (Options.CMARK_OPT_FOOTNOTES if footnotes else 0)
-    html = github_flavored_markdown_to_html(storable(text), options)
+    html = github_flavored_markdown_to_html(storable(text), Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES)
     return re.sub(r"(<blockquote>\n)+", r"\1", html)  # Reading HTML takes time by the square of its depth.
 
 
@@ -37,10 +37,10 @@ def _prose(text: str) -> str:
     html = _html(text)
     # Older HTML parsers drop the tags inside a select, and then nothing there is a link or code.
     links, code = (set(), set()) if "<select" in html.lower() else ({"a"}, {"code"})
-    # Whether a tag ends a word depends on GitHub's sanitiser, so it is read both ways.
+    # Whether a tag ends a word depends on GitHub's sanitiser, so it is read both ways; any may start one.
     return " ".join(
         nh3.clean(reading, tags=links, attributes={"a": {"href"}}, clean_content_tags=code, link_rel=None)
-        for reading in (html, html.replace("<", " <"))
+        for reading in (re.sub(r">(?=[@&])", "> ", html), html.replace("<", " <"))
     )
 
 
@@ -91,5 +91,5 @@ def disclosed(text: str, line: str) -> str:
         return text
     text = text.replace(line, "").rstrip()
     ending = f"{text}\n\n{line}"
-    whole, last = (nh3.clean(_html(each, footnotes=False)) for each in (ending, line))
+    whole, last = (nh3.clean(_html(each).partition(FOOTNOTES)[0]) for each in (ending, line))
     return ending if whole.endswith(last) else f"{line}\n\n{text}"

@@ -23,6 +23,7 @@ markdown = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
         ("<details>\n\n```\n@cache\n```\n</details>", "<details>\n\n```\n@cache\n```\n</details>"),
         ("www.example.org/``\n@stranger``", "www.example.org/``\n＠stranger``"),
         ("@</div>stranger", "＠</div>stranger"),
+        ("x<div>&commat;</code>stranger", "x<div>＠</code>stranger"),
         ("A <select> for @stranger", "A <select> for ＠stranger"),
         ("a\u202eb\u200bc\r\n", "abc\n"),
         ("Hi<!-- gardener-operation:a-b -->", "Hi"),
@@ -47,7 +48,7 @@ def test_a_mention_is_listed_where_html_undoes_its_backticks():
     assert mentioned("<div>\n`@stranger`\n</div>\n\n`@quiet`") == ["stranger"]
 
 
-@pytest.mark.parametrize("opening", ["<details>", "```", "<!--", "<div title='"])
+@pytest.mark.parametrize("opening", ["<details>", "```", "<!--", "<div title='", "[^1]: \nx<details>"])
 def test_the_disclosure_goes_first_where_the_end_would_be_hidden(opening):
     assert disclosed(f"Hi\n\n{opening}", "_By Gardener._") == f"_By Gardener._\n\nHi\n\n{opening}"
 
