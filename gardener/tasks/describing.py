@@ -46,7 +46,7 @@ def _loop_meanings(loop: Loop) -> dict[str, str]:
     meanings["no-attribution"] = "What it posts does not say that AI drafted it."
     meanings["max_tokens"] = f"Use up to {loop.tokens:,} tokens in a run."
     meanings["max_runs_per_day"] = f"Have up to {counted(loop.runs_per_day, 'run')} a day."
-    meanings["cadence"] = f"Start by itself every {loop.cadence}."
+    meanings["cadence"] = loop.cadence and f"Start by itself every {loop.interval}."
     meanings["request"] = "Follow its goal, request and denials as they now read, with the verifier that it names."
     held = {"request", *(power.partition(" ")[0] for power in loop.powers)}
     return {name: meaning for name, meaning in meanings.items() if name in held}
