@@ -61,7 +61,7 @@ class Tracker:
 
 
 @pytest.fixture
-def tracker(github, connect, work, settings, tmp_path):
+def tracker(github, connect, work, settings, tmp_path, no_repeats):
     settings.HOME = tmp_path
     remote = github.repository("acme/shelf", {"shelf/__init__.py": LIBRARY}, labels=LABELS)
     return Tracker(remote, connect(remote), work)

@@ -112,6 +112,7 @@ WRONG = {
     "no prompts": f"{SIZE}\n'7.25 Bytes'\n\nIt should be `7 Bytes`.",
     "not as expected": "I am not getting the expected size:\n~~~\n>>> print(shelf.size(7.25))\n7.25 Bytes\n~~~\n"
     "It should be `7 Bytes`.",
+    "version asked": "~~~\n>>> shelf.__version__\n'1.0'\n>>> print(shelf.size(7.25))\n7.25 Bytes\n~~~\nWant `7 Bytes`.",
     "doctest": "~~~\n>>> print(shelf.size(7.25))\n7 Bytes\n~~~\nI expect `7 Bytes` as above but get `7.25 Bytes`.",
 }
 

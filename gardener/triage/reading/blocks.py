@@ -79,7 +79,14 @@ def _entries(text: str, project: Project) -> list[Entry]:
     entries = transcript_read(text, PYTHON_PROMPT)
     if not (entries or transcript_read(text, SHELL_PROMPT)):
         entries = (transcript_read(text, NODE_PROMPT) if project.package else []) or unprompted_read(text)
-    return [entry for entry in entries if not re.match(r"[%!]|(?:exit|quit)\(", entry.typed)]
+    return [entry for entry in entries if not _is_beside_the_point(entry)]
+
+
+def _is_beside_the_point(entry: Entry) -> bool:
+    asks_version = re.fullmatch(r"(?i)(?:print\()?[\w.]+\.__version__\)?", entry.typed) and not error_in_output(
+        entry.shown
+    )
+    return bool(asks_version or re.match(r"[%!]|(?:exit|quit)\(", entry.typed))
 
 
 def _prompted(entries: list[Entry], setup: Sequence[str], stated: Outputs, project: Project) -> Example | None:
@@ -100,7 +107,7 @@ def _up_to_the_failure(entries: list[Entry], stated: Outputs) -> list[Entry]:
     """A session often goes on after the entry that shows the problem."""
     if (failing := _failure_at(entries, stated)) is not None:
         return entries[: failing + 1]
-    showing = [index for index, entry in enumerate(entries) if entry.shown and "__version__" not in entry.typed]
+    showing = [index for index, entry in enumerate(entries) if entry.shown]
     return entries[: showing[-1] + 1] if showing else entries
 
 
