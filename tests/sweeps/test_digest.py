@@ -178,7 +178,7 @@ def test_an_empty_sweep_points_to_the_last_that_took_an_issue(tracker, sweep, cl
     first, _ = sweep().sweep, sweep()
     call_command("digest", "acme/shelf")
     latest = capsys.readouterr()
-    assert "No issue needed triage." in latest.out and "--skip-empty for the last that did. Took 1 issue" in latest.err
+    assert "No issue needed triage." in latest.out and "--skip-empty for the last that did" in latest.err
     call_command("digest", "acme/shelf", "--skip-empty")
     assert capsys.readouterr().out == first.digests.get(current=True).text
     signed_in(Role.VIEWER)

@@ -28,6 +28,5 @@ class Command(GardenerCommand):
             raise GardenerError(printable(f"The grader is not satisfied. {' '.join(digest.problems)}"))
         self.stderr.write(f"Revision {digest.revision}, SHA-256 {digest.sha256}. The grader is satisfied.", str)
         if eventful and eventful != sweep:
-            self.stderr.write(
-                f"This sweep took no issue. Add --skip-empty for the last that did. {eventful.summary}", str
-            )
+            when = f"{eventful.created_at:%Y-%m-%d %H:%M} UTC"
+            self.stderr.write(f"This sweep took no issue. Add --skip-empty for the last that did, of {when}.", str)
