@@ -46,7 +46,9 @@ class Container(Sandbox):
                 *(f"--env={name}={value}" for name, value in job.variables.items()),
                 *("--", self.image, "/gardener/enter.sh"),
             ]
-            yield stack.enter_context(Popen(command, stdin=tree, stdout=PIPE, stderr=PIPE, process_group=0))
+            # When memory runs out, Podman leaves a file named `oom` in the folder where it was started.
+            process = Popen(command, stdin=tree, stdout=PIPE, stderr=PIPE, process_group=0, cwd=folder.parent)
+            yield stack.enter_context(process)
 
     @contextmanager
     def _leashed(self, processes: int, name: str = "") -> Iterator[list[str]]:

@@ -123,11 +123,12 @@ PAST_A_CAP = {
 
 
 @pytest.mark.parametrize("case", PAST_A_CAP)
-def test_caps(sandbox, tree, case):
+def test_caps(sandbox, tree, case, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     cap, script = PAST_A_CAP[case]
     finished = sandbox.run(Job(tree, script, limits=replace(SMALL, seconds=0.3) if cap == "time" else SMALL))
     assert (finished.cap, finished.exit_status) == (cap, None)
-    assert len(finished.output) <= SMALL.output
+    assert len(finished.output) <= SMALL.output and not list(tmp_path.iterdir())
 
 
 def test_the_kernel_holds_the_process_limit_without_the_watchdog(sandbox, tree, monkeypatch):

@@ -3,7 +3,7 @@
 const fs = require("fs"), path = require("path");
 
 function linkPackage(name) {
-  const link = path.join("/work/node_modules", name), scope = path.dirname(link);
+  const link = path.resolve("node_modules", name), scope = path.dirname(link);
   // An installed scope is a link into the read-only environment.
   if (name.includes("/") && fs.lstatSync(scope, { throwIfNoEntry: false })?.isSymbolicLink()) {
     const installed = fs.realpathSync(scope);
@@ -12,20 +12,20 @@ function linkPackage(name) {
     for (const other of fs.readdirSync(installed)) fs.symlinkSync(path.join(installed, other), path.join(scope, other));
   }
   fs.mkdirSync(scope, { recursive: true });
-  fs.rmSync(link, { force: true });
-  fs.symlinkSync("/work", link);
+  fs.rmSync(link, { force: true, recursive: true });
+  fs.symlinkSync(process.cwd(), link);
 }
 
 function linkCommands(commands) {
-  fs.mkdirSync("/work/.gardener/bin", { recursive: true });
+  fs.mkdirSync(".gardener/bin", { recursive: true });
   for (const [command, file] of Object.entries(commands)) {
-    fs.chmodSync(path.join("/work", file), 0o755);
-    fs.symlinkSync(path.join("/work", file), path.join("/work/.gardener/bin", command));
+    fs.chmodSync(file, 0o755);
+    fs.symlinkSync(path.resolve(file), path.join(".gardener/bin", command));
   }
 }
 
 try {
-  const { name, bin = {} } = JSON.parse(fs.readFileSync("/work/package.json", "utf8").replace(/^\uFEFF/, ""));
+  const { name, bin = {} } = JSON.parse(fs.readFileSync("package.json", "utf8").replace(/^\uFEFF/, ""));
   linkPackage(name);
   // Only a shell check runs commands.
   if (require.main === module) linkCommands(typeof bin === "string" ? { [path.basename(name)]: bin } : bin);

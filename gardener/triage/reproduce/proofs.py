@@ -77,12 +77,10 @@ def _environment_lines(environment: Environment | None) -> list[str]:
 def _running_lines(check: Check) -> list[str]:
     if check.language == "python":
         return [f"python3 -c {shlex.quote(PYTHON_RUNNER)}"]
+    link = shlex.quote((GUEST / "link.cjs").read_text())
+    linking = [f"if [ -f package.json ]; then\nprintf %s {link} >../link.cjs\nnode ../link.cjs || true\nfi"]
     if check.language == "shell":
-        return ["bash gardener-check"]
-    link = "link=node_modules/$(node -p \"require('./package.json').name\")"
+        return [*linking, 'PATH="$PWD/.gardener/bin:$PATH" bash gardener-check']
     is_module = any(line.startswith(("import ", "await ", "export ")) for line in check.script.splitlines())
     mode = "--input-type=module" if is_module else "" if "console." in check.script else "--print"
-    return [
-        f'if [ -f package.json ]; then\n    {link}\n    mkdir -p "$link" && rm -r "$link" && ln -s "$PWD" "$link"\nfi',
-        f"node {mode} <gardener-check",
-    ]
+    return [*linking, f"node {mode} <gardener-check"]
