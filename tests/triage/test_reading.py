@@ -383,6 +383,7 @@ def test_only_what_is_missing_is_asked_for(body, missing):
         ("### Python version\n3.12.1\n### Version\nv2.0.0rc1", "2.0.0rc1", ""),
         ("~~~\n$ pip freeze\nshelf==3.1\n~~~", "3.1", ""),
         ("~~~\n>>> shelf.__version__\n'0.2.5'\n~~~", "0.2.5", ""),
+        ("Seen using `1.0.0-beta.5`", "1.0.0-beta.5", ""),
         ("sliding windows overlap with 7.25", "", ""),
     ],
 )

@@ -33,7 +33,7 @@ def version_read(title: str, pieces: Sequence[Piece], names: Collection[str]) ->
         if not _WAS_FINE.search(before):
             return match[1]
     for before, match in _found(_MENTIONED, prose):
-        plain = match[1].count(".") == 2 or re.search(r"(?i)version|release|v\d", match[0])
+        plain = match[1].count(".") >= 2 or re.search(r"(?i)version|release|v\d", match[0])
         if plain and not (_OTHERS.search(before[-12:] + match[0]) or _WAS_FINE.search(before)):
             return match[1]
     asked = re.search(rf"(?:{own})\.(?:__version__|version|VERSION)\)?\n['\"]?{_NUMBER}", "\n".join(lines))
