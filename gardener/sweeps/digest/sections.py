@@ -23,6 +23,7 @@ Writer = Callable[[Records], Section | None]
 WRITERS: list[Writer] = []
 NONE = Cell("–")
 LABEL = "issue.label.add"
+_A_LABEL = "label "
 CARD_NAMES = {"bash": "script", LABEL: "label", REPLY: "reply", "issue.close": "close"}
 
 
@@ -48,10 +49,17 @@ def needs(records: Records) -> dict[int | None, list[str]]:
         if triage.current and triage.review.attention:
             found[triage.review.number].append("private flag" if triage.flag else "a look")
     for card in records.cards:
-        name = f"label “{card.payload['label']}”" if card.kind == LABEL else CARD_NAMES.get(card.kind, card.kind)
+        name = f"{_A_LABEL}{card.payload['label']}" if card.kind == LABEL else CARD_NAMES.get(card.kind, card.kind)
         if card.state in (CardState.PENDING, CardState.UNCONFIRMED):
             found[card.review.number].append(name if card.state == CardState.PENDING else f"unconfirmed {name}")
     return found
+
+
+def _needs_listed(names: list[str]) -> str:
+    """As in "reply, close; labels: bug, duplicate"."""
+    others = ", ".join(dict.fromkeys(name for name in names if not name.startswith(_A_LABEL)))
+    labels = ", ".join(name.removeprefix(_A_LABEL) for name in names if name.startswith(_A_LABEL))
+    return "; ".join(filter(None, [others, labels and f"labels: {labels}"]))
 
 
 @section
@@ -63,7 +71,7 @@ def person(records: Records) -> Section:
             records.issue(number),
             records.title(number),
             Cell(verdicts[number], form="badge") if number in verdicts else NONE,
-            Cell(", ".join(name if count == 1 else f"{name} × {count}" for name, count in Counter(names).items())),
+            Cell(_needs_listed(names)),
         ]
         for number, names in waiting.items()
     ]
