@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -65,7 +65,7 @@ def backup_restore(path: Path, *, replace: bool) -> int:
         try:
             with closing(sqlite3.connect(copy)) as file:
                 [(key,)] = file.execute("SELECT secret_key FROM gardener_backup")
-            with _attached(copy), writing():
+            with _attached(copy), _readable_in_sql(copy), writing():
                 _rows_copy(FILE, "default")
                 _work_unsettle()
                 return credentials_rekey(key)
@@ -84,6 +84,16 @@ def _attached(path: Path) -> Iterator[None]:
         del connections[FILE], connections.settings[FILE]
 
 
+@contextmanager
+def _readable_in_sql(path: Path) -> Iterator[None]:
+    """Lets SQLite copy the file's rows by itself, which is many times quicker than making an object of each."""
+    with ExitStack() as stack:
+        if connection.vendor == "sqlite":
+            connection.cursor().execute(f"ATTACH %s AS {FILE}", [str(path)])
+            stack.callback(connection.cursor().execute, f"DETACH {FILE}")
+        yield
+
+
 def _rows_copy(source: str, target: str) -> None:
     models: list[type[Model]] = [each for each in apps.get_models(include_auto_created=True) if not each._meta.proxy]
     database = connections[target]
@@ -92,6 +102,11 @@ def _rows_copy(source: str, target: str) -> None:
         for model in models:
             cursor.execute(f"DELETE FROM {database.ops.quote_name(model._meta.db_table)}")
         for model in models:
+            if connection.vendor == "sqlite":
+                table = model._meta.db_table
+                columns = ", ".join(f'"{field.column}"' for field in model._meta.concrete_fields)
+                cursor.execute(f'INSERT INTO main."{table}" ({columns}) SELECT {columns} FROM {FILE}."{table}"')
+                continue
             rows: Iterator[Any] = model._base_manager.using(source).iterator(BATCH)
             while batch := list(islice(rows, BATCH)):
                 model._base_manager.using(target).bulk_create(batch)
