@@ -25,6 +25,7 @@ def invite(admin_user):
 
 
 def test_the_first_link_makes_an_admin_with_no_default_password(client):
+    Repository.objects.create(full_name="acme/widgets")  # As after `gardener add`: the first steps are still shown.
     assert client.post(link_create(), {"username": "admin"}).url == "/settings/start/"
     assert get_user(client).is_superuser
     assert not get_user(client).has_usable_password()

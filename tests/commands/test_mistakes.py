@@ -5,6 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+from django.core.management import call_command
+
+from memory.errors import GardenerError
 from tests import ROOT
 from tests.support.installation import Installation
 
@@ -35,3 +39,8 @@ def test_output_that_cannot_be_written(monkeypatch):
     os.close(reading)
     assert written_to(writing) == (141, "")
     os.close(writing)
+
+
+def test_too_many_cards_at_once(db):
+    with pytest.raises(GardenerError, match="at most 500"):
+        call_command("approve", *range(1, 502))

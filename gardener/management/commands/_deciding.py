@@ -11,6 +11,8 @@ from memory.db import writing
 from memory.errors import GardenerError
 from memory.wording import counted
 
+MOST_CARDS = 500  # They are decided in one transaction, which keeps every other writer waiting.
+
 
 class DecidingCommand(GardenerCommand):
     """Decides all of the cards or none, then follows the work that this sets off."""
@@ -22,6 +24,8 @@ class DecidingCommand(GardenerCommand):
         raise NotImplementedError
 
     def handle(self, *, ids: list[int], **options: Any) -> None:
+        if len(ids) > MOST_CARDS:
+            raise GardenerError(f"Decide at most {MOST_CARDS} cards at a time. None was decided.")
         found = Card.objects.in_bulk([pk for pk in ids if 0 < pk < 2**63])
         if unknown := [pk for pk in ids if pk not in found]:
             raise GardenerError(f"There is no card {unknown[0]}. `gardener cards` lists them.")
