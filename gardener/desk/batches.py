@@ -37,9 +37,8 @@ def sections_of(cards: QuerySet[Card]) -> list[Section]:
     pending = cards.filter(state=CardState.PENDING)
     reviews = Review.objects.filter(pk__in=pending.values("review")).order_by("repository", "number")
     shown = list(reviews.select_related("repository")[:MOST_REVIEWS])
-    about = Issue.objects.filter(
-        repository__in={review.repository_id for review in shown}, number__in={review.number for review in shown}
-    )
+    numbers = {review.number for review in shown if review.number}
+    about = Issue.objects.filter(repository__in={review.repository_id for review in shown}, number__in=numbers)
     issues = {(issue.repository_id, issue.number): issue for issue in about}
     aimed = set(about.filter(triages__current=True, triages__aimed_at_bot=True))
     sections = {}

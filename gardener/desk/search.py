@@ -32,23 +32,24 @@ def cards_of_row(rows: QuerySet[Any]) -> QuerySet[Card]:
 
 def searched(rows: QuerySet[Any], text: str) -> QuerySet[Any]:
     """The rows that match every word, "quoted phrase", label:NAME and author:LOGIN in `text`."""
-    issue = Issue.objects.filter(repository=OuterRef("repository"), number=OuterRef("number"))
-    cards = cards_of_row(rows).exclude(state=CardState.WITHDRAWN).alias(draft=_draft())
     for field, phrase, word in _TERM.findall(text)[:MOST_TERMS]:
-        term = phrase or word
-        if field == "author":
-            match = Q(Exists(issue.filter(author__iexact=term.removeprefix("@"))))
-        elif field == "label":
-            proposed = cards.filter(kind="issue.label.add", state=CardState.PENDING, payload__label__iexact=term)
-            match = Q(Exists(issue.filter(_labelled(term, whole=True))) | Exists(proposed))
-        elif term.startswith("#") and (number := whole_number(term[1:])):
-            match = Q(number=number)
-        else:
-            match = Q(title__icontains=term) | Q(number=whole_number(term))
-            match |= Exists(issue.filter(Q(author__icontains=term) | _labelled(term, whole=False)))
-            match |= Exists(cards.filter(Q(draft__icontains=term) | Q(payload__label__icontains=term)))
-        rows = rows.filter(match)
+        rows = rows.filter(_match(field, phrase or word, cards_of_row(rows)))
     return rows
+
+
+def _match(field: str, term: str, cards: QuerySet[Card]) -> Q:
+    issue = Issue.objects.filter(repository=OuterRef("repository"), number=OuterRef("number"))
+    if field == "author":
+        return Q(Exists(issue.filter(author__iexact=term.removeprefix("@"))))
+    if field == "label":
+        proposed = cards.filter(kind="issue.label.add", state=CardState.PENDING, payload__label__iexact=term)
+        return Q(Exists(issue.filter(_labelled(term, whole=True))) | Exists(proposed))
+    if term.startswith("#") and (number := whole_number(term[1:])):
+        return Q(number=number)
+    cards = cards.exclude(state=CardState.WITHDRAWN).alias(draft=_draft())
+    in_issue = Exists(issue.filter(Q(author__icontains=term) | _labelled(term, whole=False)))
+    in_cards = Exists(cards.filter(Q(draft__icontains=term) | Q(payload__label__icontains=term)))
+    return Q(title__icontains=term) | Q(number=whole_number(term)) | Q(in_issue | in_cards)
 
 
 def _draft() -> Func:

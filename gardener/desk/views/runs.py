@@ -42,7 +42,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
 def _spent(run: Run, children: QuerySet[Run]) -> dict[str, Any]:
     """A sweep or loop does little itself, so its figures include those of the runs that it started."""
     family = Run.objects.filter(pk=run.pk) | children
-    return family.aggregate(*map(Sum, FIGURES), unpriced=Count("pk", filter=Q(cost=None)))
+    return family.aggregate(*(Sum(name) for name in FIGURES), unpriced=Count("pk", filter=Q(cost=None)))
 
 
 @require_safe
@@ -52,14 +52,13 @@ def run_show(request: HttpRequest, run: int) -> HttpResponse:
     # A redraft's card takes the old one's place in the run that first proposed it, so steps are asked too.
     proposed = row.steps.filter(kind=Step.Kind.CARD).exclude(card=None)
     cards = {*row.cards.values_list("card", flat=True), *proposed.values_list("card", flat=True)}
+    scripts = Card.objects.filter(proposal__run__in=children, kind="bash", state=CardState.PENDING)
     context = {
         "run": row,
         "faces": faces_of(Card.objects.filter(pk__in=cards).select_related("review")),
         "children": list(children.select_related("repository").defer("memo", "params").order_by("id")[:PAGE]),
         "spent": _spent(row, children),
-        "scripts_waiting": Card.objects.filter(
-            proposal__run__in=children, kind="bash", state=CardState.PENDING
-        ).exists(),
+        "scripts_waiting": scripts.exists(),
         "can_decide": has_role(request.user, row.repository, Role.APPROVER),
         # A live update wants only the results; further steps come over the websocket.
         "steps": [] if "HX-Request" in request.headers else list(row.steps.all()[:MOST_STEPS]),
