@@ -36,7 +36,7 @@ def test_a_script_shows_its_author_commit_limits_and_invisible_characters(desk, 
         "reporter's script",
         card.payload["revision"][:7],
         "no network",
-        "at most 60 s",
+        "60 s at most",
         "U+202E",
         "rules",
     ):
