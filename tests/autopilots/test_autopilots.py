@@ -1,5 +1,7 @@
 import json
 import random
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,9 +10,12 @@ from approvals.decisions import card_deny
 from gardener.autopilots.models import Autopilot
 from gardener.autopilots.placeholders import issue_fill, template_fill
 from gardener.autopilots.services import MOST_WAITING, autopilot_save, autopilot_start
+from gardener.runs.models import Chore
 from gardener.runs.schedules import schedules_fire
 from memory.credentials import encrypt
 from memory.models import Repository
+from tests import ROOT
+from tests.support.browser import database_environment, eventually
 from tests.support.tasks import SECRET
 from tests.tasks.files import plan, task_text
 
@@ -127,30 +132,18 @@ def test_a_schedule_fires_once(db, monkeypatch, start, cron, looks, fired):
     assert [run.params["due_at"][5:16] for run in pilot.runs] == fired
 
 
-def test_a_schedule_fires_once_across_restarts(install, github):
-    import sqlite3
-
-    from tests.support.browser import eventually
-
-    machine = install()
-    machine.add(github, github.repository("acme/widgets", {"a.txt": "a"}))
-    database = sqlite3.connect(next(machine.home.glob("gardener*.sqlite3")), timeout=30, isolation_level=None)
-    database.execute(
-        "INSERT INTO autopilots_autopilot (repository_id, name, title, body, labels, cron, zone, secret_encrypted, "
-        "enabled) VALUES (1, 'Yearly', 'Plan {{ year }}', 'Soon.', '[]', '0 0 1 1 *', 'UTC', '', 1)"
-    )
-    database.execute(
-        "INSERT INTO runs_schedule (repository_id, key, kind, title, params, cron, zone, next_at) VALUES "
-        """(1, 'autopilot/1', 'autopilot', 'Yearly', '{"autopilot": 1}', '0 0 1 1 *', 'UTC', '2020-01-01 00:00:00')"""
-    )
+def test_a_schedule_fires_once_across_restarts(piloted):
+    piloted.pilot.cron, piloted.pilot.title = "0 0 1 1 *", "Plan {{ year }}"
+    autopilot_save(autopilot=piloted.pilot)
+    piloted.repository.schedules.update(next_at=datetime(2020, 1, 1, tzinfo=UTC))
+    looked = Chore.objects.filter(name="schedules_fire", lease_generation__gt=1)
     for _ in range(2):
-        database.execute("DELETE FROM runs_chore")
-        machine.start("worker")
-        looked = "SELECT 1 FROM runs_chore c, approvals_card WHERE c.name = 'schedules_fire' "
-        looked += "AND c.lease_generation > 1"
-        eventually(lambda looked=looked: database.execute(looked).fetchall())
-        machine.close()
-    assert database.execute("SELECT count(*) FROM runs_run WHERE kind = 'autopilot'").fetchall() == [(1,)]
-    titles = database.execute("SELECT json_extract(payload, '$.title') FROM approvals_card").fetchall()
-    assert titles == [(f"Plan {datetime.now(UTC).year}",)]
-    database.close()
+        Chore.objects.all().delete()
+        command = [sys.executable, "-m", "gardener", "worker"]
+        with subprocess.Popen(command, cwd=ROOT, env=database_environment()) as worker:
+            try:
+                eventually(lambda: looked.exists() and piloted.pending())
+            finally:
+                worker.kill()
+    assert piloted.pilot.runs.count() == 1
+    assert [card.payload["title"] for card in piloted.pending()] == [f"Plan {datetime.now(UTC).year}"]
