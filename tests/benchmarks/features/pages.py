@@ -147,7 +147,7 @@ class Subjects:
         return self.world.github.web_url
 
 
-def request_time(world, how, path, form="", *, session=None):
+def request_time(world, how, path, form="", *, user=None):
     subjects, reads = Subjects(world), how in ("GET", "PART")
     acts = path.startswith(("/queue/", "/cards/"))  # These answer with JSON.
     return world.site.time(
@@ -155,7 +155,7 @@ def request_time(world, how, path, form="", *, session=None):
         path.format_map(subjects),
         data=form.format_map(subjects),
         headers={"HX-Request": "true"} if how == "PART" else FORM,
-        session=world.session if session is None else session,
+        session=session_key(user or world.user),  # New, since settings pages want a recent sign-in.
         expect=(302,) if how == "POST" and not acts else (200, 302) if how == "GET" else (200,),
     )
 
@@ -165,20 +165,17 @@ def row_time(row, world):
 
 
 def password_time(path, world):
-    """In a session of its own, which signing in or out replaces."""
     user = world.member
     user.password = make_password(PASSWORD, hasher=PBKDF2PasswordHasher())  # The tests' settings have a quick one.
     user.save()
     form = urlencode({"username": user.username, "password": PASSWORD})
-    return median_of(2, lambda: request_time(world, "POST", path, form, session=session_key(user)))
+    return median_of(2, lambda: request_time(world, "POST", path, form, user=user))
 
 
 def socket_time(path, world):
     """From connecting until it has said all that it has."""
-    address, cookie = (
-        f"ws{world.site.url[4:]}{path.format_map(Subjects(world))}",
-        {"Cookie": f"sessionid={world.session}"},
-    )
+    address = f"ws{world.site.url[4:]}{path.format_map(Subjects(world))}"
+    cookie = {"Cookie": f"sessionid={session_key(world.user)}"}
 
     def listen():
         began = time.perf_counter()

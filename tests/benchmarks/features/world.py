@@ -33,7 +33,7 @@ from tests.benchmarks.features.history import Copies, Pattern, steps_add
 from tests.benchmarks.features.processes import probed, site_probed
 from tests.benchmarks.installation import tracker_connect
 from tests.benchmarks.samples import issues_sample, traces_write
-from tests.support.browser import eventually, session_key
+from tests.support.browser import eventually
 from tests.support.model import ScriptedModel
 from tests.support.retro import Team
 from tests.support.tasks import SECRET
@@ -203,10 +203,6 @@ class World(ExitStack):
     @cached_property
     def site(self):
         return self.enter_context(site_probed(**self.with_claude))
-
-    @cached_property
-    def session(self):
-        return session_key(self.user)
 
     @cached_property
     def thread(self):
