@@ -58,7 +58,8 @@ class DecidingCommand(GardenerCommand):
             if "proof" in card.outputs:
                 self.say("    Verdict: {verdict}, proof {proof}. {reason}".format(**card.outputs))
             if (again := card.latest()) != card:
-                self.say(f"    Not applied, and offered again as card {again.pk}. Changed: {', '.join(again.moved)}.")
+                changed = f" Changed: {', '.join(again.moved)}." if again.moved else ""
+                self.say(f"    Not applied, and offered again as card {again.pk}.{changed}")
         for card in cards:
             retry = f"gardener approve {card.pk}"
             if card.state == CardState.APPROVED and card.reason:
