@@ -16,7 +16,7 @@ class LabelRuleForm(Plain, forms.Form):
             ("never", "Never propose it"),
             ("component", "A component, at the path below"),
             *((role, role.capitalize()) for role in ROLES),
-        ]
+        ],
     )
     path = forms.CharField(
         required=False, max_length=200, help_text="For a component: a folder or file, like src/parser."
