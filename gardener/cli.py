@@ -44,7 +44,7 @@ def _expected_errors() -> tuple[type[Exception], ...]:
 
     from memory.errors import GardenerError
 
-    return GardenerError, ImproperlyConfigured, OperationalError, OSError
+    return GardenerError, ImproperlyConfigured, OperationalError, OSError, UnicodeError
 
 
 def _dispatch(name: str, arguments: list[str]) -> None:

@@ -26,18 +26,18 @@ def secret_key_verify() -> None:
         )
 
 
-def secret_key_change(*, old_key: str) -> int:
-    """Returns how many credentials were forgotten. A mistyped `old_key` forgets none."""
+def secret_key_change(*, old_key: str, forget: bool) -> int:
+    """Returns how many credentials were forgotten, which takes `forget`."""
     _length_require()
     if workers_alive().exists():
         raise SetupError("Stop Gardener first: a running worker would go on using the old key.")
     made = settings.HOME / "secret-key"
     with writing():
         forgotten = credentials_rekey(old_key, made.read_text().strip() if made.exists() else "")
-        if forgotten and old_key:
+        if forgotten and not forget:
             raise SetupError(
-                "GARDENER_OLD_SECRET_KEY does not open the stored credentials, so nothing was changed. "
-                "Check it, or leave it unset to forget them."
+                "The stored credentials need another old key, so nothing was changed. "
+                "Give it in GARDENER_OLD_SECRET_KEY or, if it is lost, add --forget."
             )
     return forgotten
 

@@ -20,18 +20,19 @@ def rekey(db, settings, monkeypatch, tmp_path):
     Instance.objects.update(model_key_encrypted=encrypt("credential"))
     settings.SECRET_KEY = NEW
 
-    def rekey(old=""):
+    def rekey(old="", **options):
         monkeypatch.setenv("GARDENER_OLD_SECRET_KEY", old)
-        call_command("rekey", stdout=(output := StringIO()))
+        call_command("rekey", stdout=(output := StringIO()), **options)
         secret_key_verify()
         return output.getvalue()
 
     return rekey
 
 
-def test_a_mistyped_old_key_loses_nothing(rekey):
+@pytest.mark.parametrize("old", [OLD[1:], ""])
+def test_a_mistyped_or_missing_old_key_loses_nothing(rekey, old):
     with pytest.raises(SetupError, match="nothing was changed"):
-        rekey(OLD[1:])
+        rekey(old)
     assert "Every credential was kept" in rekey(OLD)
     assert Instance.get().model_key == "credential"
 
@@ -42,8 +43,8 @@ def test_the_key_that_gardener_made_need_not_be_given(rekey, tmp_path):
     assert Instance.get().model_key == "credential"
 
 
-def test_without_the_old_key_credentials_are_forgotten(rekey):
-    assert "Credentials to enter again: 1" in rekey()
+def test_credentials_are_forgotten_when_asked(rekey):
+    assert "Credentials to enter again: 1" in rekey(forget=True)
     assert Instance.get().model_key == ""
 
 
