@@ -3,7 +3,7 @@
     python -m tests.benchmarks.features TRACKER [--only PATTERN]
 
 The issues are a random sample of the tracker file, which needs 10,600. `world.py` has the sizes. Every figure is from a
-real process. The embedding model is off (`similar_speed` times it), Claude's turns are scripted, and GitHub is the
+real process, on SQLite. The embedding model is off (`similar_speed` times it), Claude is scripted, and GitHub is the
 loopback stand-in. "Lock" is the CPU time of the longest write transaction. Bold is past the aim in `AIMS`.
 """
 
