@@ -150,6 +150,8 @@ class Subjects:
 def request_time(world, how, path, form="", *, user=None):
     subjects, reads = Subjects(world), how in ("GET", "PART")
     acts = path.startswith(("/queue/", "/cards/"))  # These answer with JSON.
+    if not reads:  # Otherwise a second try would find its run already queued.
+        world.repository.runs.filter(state="queued", parent=None).update(state="stopped")
     return world.site.time(
         "GET" if reads else "POST",
         path.format_map(subjects),
