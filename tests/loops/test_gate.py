@@ -5,6 +5,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.utils import timezone
 
 from approvals.decisions import card_deny
@@ -204,7 +205,9 @@ def test_a_loop_that_was_enabled_before_requests_were_agreed_to_stays_on(looping
     here = looping()
     here.repository.tasks.update(agreed=[power for power in here.loop.spec.powers if "request " not in power])
     assert here.task().state == "widened"
-    import_module("gardener.loops.migrations.0002_unchanged_and_requests").requests_agree(apps, None)
+    import_module("gardener.loops.migrations.0002_unchanged_and_requests").requests_agree(
+        apps, connection.schema_editor()
+    )
     assert here.task().state == "on"
 
 

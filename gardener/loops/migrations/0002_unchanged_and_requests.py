@@ -3,11 +3,12 @@ from typing import Any
 from django.db import migrations, models
 
 
-def requests_agree(apps: Any, _: Any) -> None:
+def requests_agree(apps: Any, editor: Any) -> None:
     """A loop that is already enabled keeps running with the request that it has."""
     from gardener.tasks.spec import Spec
 
-    for task in apps.get_model("tasks", "Task").objects.filter(compiled__format="loop", enabled_at__isnull=False):
+    tasks = apps.get_model("tasks", "Task").objects.using(editor.connection.alias)
+    for task in tasks.filter(compiled__format="loop", enabled_at__isnull=False):
         task.agreed += [power for power in Spec.model_validate(task.compiled).powers if power.startswith("request ")]
         task.save(update_fields=["agreed"])
 
