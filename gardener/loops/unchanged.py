@@ -41,6 +41,8 @@ def visit_standing(job: Job, visit: Visit) -> Visit | None:
     last = visit.earlier.filter(run__turns__gt=0).select_related("run").last()
     if visit.lap.by_hand or last is None or last.exit != Exit.GOAL or last.run.memo.get("told") != told:
         return None
+    if last.remarks:  # What the gate or the verifier refused on, such as a failing check, is not among the reads.
+        return None
     if not ctx.once("unchanged", lambda: _reads_same(ctx, last.run)):
         return None
     rest = LATER_REST if last.run.memo.get("unchanged") else FIRST_REST

@@ -74,3 +74,9 @@ def test_new_cards_decisions_and_any_news_after_a_visit_that_read_nothing_call_t
     assert watching.calls_model()
     watching.remote.issue("New")
     assert watching.calls_model()
+
+
+def test_a_refused_proposal_is_looked_at_again_since_its_grounds_are_not_among_the_reads(watching):
+    assert watching.calls_model(api("labels"), step("shut", "issue.close", issueNumber=1))
+    assert watching.loop.runs.first().lap.visits.get().remarks
+    assert [watching.calls_model(api("labels")), watching.calls_model()] == [True, False]
