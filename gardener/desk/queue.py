@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from approvals.models import Card, CardState, Review
 from gardener.desk.entries import Entry, review_unsaved
-from gardener.desk.search import LONGEST_SEARCH, cards_of_row, key_of_row, searched
+from gardener.desk.search import LONGEST_SEARCH, MOST_TERMS, cards_of_row, key_of_row, searched, terms_left_out
 from gardener.runs.models import BUSY_STATES, Run, RunState
 from memory.db import storable, within
 from memory.models import DuplicateEdge, Issue, Repository, Ruling
@@ -44,6 +44,10 @@ class Queue:
     @property
     def filtered(self) -> bool:
         return any(self._asked(name) for name in ("repository", *NARROWING))
+
+    @property
+    def search_notice(self) -> str:
+        return f"Only the first {MOST_TERMS} terms were searched for." if terms_left_out(self._asked("q")) else ""
 
     def _asked(self, name: str) -> str:
         return storable(self.asked.get(name)).strip()[:LONGEST_SEARCH]
@@ -84,7 +88,7 @@ class Queue:
     @cached_property
     def tabs(self) -> dict[str, str]:
         """With their counts, except under a search or filter, where counting could mean reading every row."""
-        counted = () if any(map(self._asked, NARROWING)) else TABS[:2]
+        counted = () if any(map(self._asked, NARROWING)) else TABS[:3]
         counts = {tab: self.rows(tab).order_by().values("pk")[: MOST_COUNTED + 1].count() for tab in counted}
         shown = {tab: f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "") for tab, count in counts.items()}
         return {tab: shown.get(tab, "") for tab in TABS}

@@ -30,6 +30,10 @@ def cards_of_row(rows: QuerySet[Any]) -> QuerySet[Card]:
     return Card.objects.filter(review__repository=OuterRef("repository"), review__key=key_of_row())
 
 
+def terms_left_out(text: str) -> bool:
+    return len(_TERM.findall(text)) > MOST_TERMS
+
+
 def searched(rows: QuerySet[Any], text: str) -> QuerySet[Any]:
     """The rows that match every word, "quoted phrase", label:NAME and author:LOGIN in `text`."""
     for field, phrase, word in _TERM.findall(text)[:MOST_TERMS]:

@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 from urllib.parse import urlencode
 
 import pytest
@@ -141,3 +142,20 @@ def test_a_broken_set_up_does_not_look_like_an_empty_queue(desk, client):
     assert "The model is down." in text
     desk.repository.runs.create(**about, state="completed")
     assert "The model is down." not in client.get("/queue/").text
+
+
+def test_a_search_says_when_it_leaves_terms_out(desk, client):
+    said = ["Only the first 10 terms" in client.get("/queue/list/", {"q": "a " * count}).text for count in (10, 11)]
+    assert said == [False, True]
+
+
+def test_snoozed_reviews_are_counted(desk, client):
+    for number in desk.issues("One", "Two", "Three"):
+        desk.offer(number, label="bug")
+    Review.objects.filter(number=1).update(snoozed_until=timezone.now() + timedelta(days=1))
+    tabs = client.get("/queue/list/").context["queue"].tabs
+    assert (tabs["waiting"], tabs["snoozed"]) == ("2", "1")
+
+
+def test_an_unknown_issue_has_no_cluster(desk, client):
+    assert [client.get(desk.url(f"{number}/cluster")).status_code for number in (10**30, 99)] == [404, 404]

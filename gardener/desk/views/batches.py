@@ -1,6 +1,6 @@
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from approvals.models import Card, CardState
@@ -38,7 +38,7 @@ def scripts_show(request: HttpRequest) -> HttpResponse:
 @require_safe
 def cluster_show(request: HttpRequest, repository: int, number: int) -> HttpResponse:
     owner = repository_or_404(request, repository)
-    numbers = cluster_numbers(owner, number)
+    numbers = cluster_numbers(owner, get_object_or_404(owner.issues, number=number).number)
     context = _batch(request, cluster_cards(owner, number), among=owner.cards.filter(review__number__in=numbers))
     return render(request, "desk/cluster.html", context | {"repository": owner, "original": numbers[0]})
 
