@@ -40,6 +40,8 @@ def autopilot_run(ctx: Context) -> str:
 def _propose(ctx: Context) -> Card:
     if (autopilot := ctx.repository.autopilots.filter(pk=ctx.params["autopilot"], enabled=True).first()) is None:
         ctx.skip("The autopilot is off or deleted.")
+    if ctx.repository.hindrance:
+        ctx.skip(ctx.repository.hindrance)
     issue = ctx.params.get("issue") or issue_fill(
         autopilot.title, autopilot.body, at=ctx.run.created_at, zone=autopilot.zone
     )

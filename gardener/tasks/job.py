@@ -83,6 +83,8 @@ def _admit(ctx: Context, origin: Origin) -> TaskRun:
         task_require_on(task)
     except GardenerError as error:
         ctx.skip(str(error))
+    if task.spec.effects and ctx.repository.archived:
+        ctx.skip(ctx.repository.hindrance)
     _limits_check(ctx, task, origin)
     client_get()  # Without a key the run fails here, before it counts against any limit.
     about = ctx.once("about", lambda: _about(ctx, origin))

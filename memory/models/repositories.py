@@ -109,9 +109,13 @@ class Repository(models.Model):
         return f"/repos/{self.full_name}"
 
     @property
+    def archived(self) -> bool:
+        return bool(self.sync_state.get("archived"))
+
+    @property
     def hindrance(self) -> str:
         """A setting on GitHub, as of the last sync, that makes triage pointless."""
-        if self.sync_state.get("archived"):
+        if self.archived:
             return f"{self} is archived on GitHub, so nothing can be posted to it."
         return "" if self.sync_state.get("has_issues", True) else f"{self} has issues switched off on GitHub."
 

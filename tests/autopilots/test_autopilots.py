@@ -147,3 +147,10 @@ def test_a_schedule_fires_once_across_restarts(piloted):
                 worker.kill()
     assert piloted.pilot.runs.count() == 1
     assert [card.payload["title"] for card in piloted.pending()] == [f"Plan {datetime.now(UTC).year}"]
+
+
+def test_no_issue_is_proposed_where_issues_are_switched_off(piloted, work):
+    piloted.repository.store(sync_state={"has_issues": False})
+    piloted.send({})
+    work()
+    assert "switched off" in piloted.pilot.runs.get().summary and not piloted.pending()

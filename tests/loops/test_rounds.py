@@ -219,3 +219,10 @@ def test_its_schedule_fires_once_after_downtime_and_never_beside_itself(looping,
     turn(model, finish())
     work()
     assert [(run.started_by, run.state) for run in here.loop.runs] == [("admin", "skipped"), ("schedule", "completed")]
+
+
+def test_an_archived_repository_is_passed_over_by_a_loop_that_has_actions(many):
+    here = many(2, allowlist=["comment"])
+    here.others[0].store(sync_state={"archived": True})
+    assert "is archived" in here.go().lap.visits.first().run.summary
+    assert here.asked == ["acme/r02"]

@@ -312,3 +312,11 @@ def test_remarks_that_instruct_nobody_give_no_sentence(team):
     for pull in judgements(team):
         pull.threads[0].comments[0].body = "Why does this helper return the item?"
     assert team.retro()["causes"][0]["result"] == "The comments say too little to be made into a sentence."
+
+
+def test_an_archived_repository_gets_its_report_but_no_card(team):
+    for _ in range(3):
+        team.fix()
+    team.remote.archived = True
+    assert team.retro()["proposals"] and not team.pending()
+    assert "is archived" in Proposal.objects.get().run.summary

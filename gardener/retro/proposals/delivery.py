@@ -45,6 +45,8 @@ def proposal_run(ctx: Context) -> str:
     if asked_again and (state := state_of(proposal)) in BARRING and state != "denied":
         ctx.skip(f"It {BARRING[state]}.")
     draft = Draft.model_validate(proposal.draft)
+    if ctx.repository.archived and draft.kind != Proposal.Kind.GUIDELINE:
+        ctx.skip(ctx.repository.hindrance)
     review = review_for(ctx.repository, f"retro-{proposal.pk}", title=f"Retro: {proposal.title}")
     _store(ctx, proposal, review=review, run=ctx.run, closed=False)
     rationale = f"{draft.why} You might decline it: {draft.decline}"
