@@ -22,13 +22,11 @@ from gardener.runs.tools import checkout_tools
 from gardener.tasks.tiers import ACTIONS, RECEIPTED
 from memory.db import hash_of, storable
 from memory.errors import GardenerError
-from memory.tracker.checkout import Checkout
 
 RECEIPTED_KINDS = {kind for name in RECEIPTED for kind in ACTIONS[name].kinds}
 FRESH = timedelta(hours=1)
 REFUSAL_STANDS = timedelta(days=1)  # so that a frequent loop cannot ask until it hears yes
 TURNS, TOOL_CALLS, MOST_FACT, MOST_FACTS = 8, 30, 6000, 40
-AGENT_FILES = (".claude/agents/{}.md", ".github/agents/{}.agent.md", ".github/agents/{}.md", "agents/{}/AGENT.md")
 
 RULES = """\
 You verify one merge or close that another model proposed for a GitHub repository. You have not seen its reasoning, \
@@ -110,13 +108,9 @@ def _standing(key: str) -> Receipt | None:
 
 
 def _system(visit: Visit) -> str:
-    """A named verifier's own instructions come from the default branch of the repository that holds the loop."""
-    if not (name := visit.loop.verifier):
-        return RULES
-    checkout = Checkout(visit.lap.round.task.repository)
-    found = (checkout.read_text(checkout.head(), path.format(name)) for path in AGENT_FILES)
-    own = next(filter(None, found), "")[:20_000]
-    return f"{RULES}\n\nThe maintainers chose you as the agent {name}.\n\n{own}".strip()
+    loop = visit.loop
+    own = loop.verifier and f"The maintainers chose you as the agent {loop.verifier}.\n\n{loop.verifier_instructions}"
+    return f"{RULES}\n\n{own}".strip()
 
 
 def _brief(visit: Visit, effect: Effect, basis: Basis) -> str:

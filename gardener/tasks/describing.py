@@ -47,7 +47,7 @@ def _loop_meanings(loop: Loop) -> dict[str, str]:
     meanings["max_tokens"] = f"Use up to {loop.tokens:,} tokens in a run."
     meanings["max_runs_per_day"] = f"Have up to {counted(loop.runs_per_day, 'run')} a day."
     meanings["cadence"] = loop.cadence and f"Start by itself every {loop.interval}."
-    meanings["request"] = "Follow its goal, request and denials as they now read, with the verifier that it names."
+    meanings["request"] = "Follow its goal, request, denials and verifier's instructions as they now read."
     held = {"request", *(power.partition(" ")[0] for power in loop.powers)}
     return {name: meaning for name, meaning in meanings.items() if name in held}
 

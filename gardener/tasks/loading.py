@@ -1,7 +1,7 @@
 """Reading a repository's tasks from its default branch, and nowhere else."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from gardener.tasks.formats.document import Document
@@ -21,6 +21,9 @@ from memory.db import jsonable, writing
 from memory.models import Repository
 from memory.tracker.checkout import REGULAR_MODES, Checkout
 
+AGENT_FILES = (".claude/agents/{}.md", ".github/agents/{}.agent.md", ".github/agents/{}.md", "agents/{}/AGENT.md")
+LONGEST_AGENT = 20_000
+
 
 def tasks_load(*, repository: Repository) -> None:
     """Bring the tasks up to the commit that was last fetched. It costs one query when that has not moved."""
@@ -38,7 +41,7 @@ def tasks_load(*, repository: Repository) -> None:
         for index, path in enumerate(sorted(filter(TASK_PATH.fullmatch, modes)))
     }
     keys = dict(repository.tasks.filter(removed=False).values_list("path", "key"))
-    files = project_read(contents, handles)
+    files = [_with_verifier(file, checkout, revision) for file in project_read(contents, handles)]
     # A broken file keeps its row, and so its place on the page and its approval, unless a sound file now has its id.
     rows = {
         keys.get(file.document.path, file.document.path[:300]): _row(file, modes) for file in files if not file.spec
@@ -53,6 +56,15 @@ def tasks_load(*, repository: Repository) -> None:
             repository.tasks.update_or_create(key=key, defaults=row)
         project.store(revision=revision, handles=handles, problems=problems)
         triggers_arm(repository=repository)
+
+
+def _with_verifier(file: TaskFile, checkout: Checkout, revision: str) -> TaskFile:
+    """A named verifier's instructions become part of the loop, so that an admin agrees to them with the rest."""
+    if not ((spec := file.spec) and spec.loop and spec.loop.verifier):
+        return file
+    found = (checkout.read_text(revision, path.format(spec.loop.verifier)) for path in AGENT_FILES)
+    loop = spec.loop.model_copy(update={"verifier_instructions": next(filter(None, found), "")[:LONGEST_AGENT]})
+    return replace(file, compiled=spec.model_copy(update={"loop": loop}))
 
 
 def _row(file: TaskFile, modes: dict[str, str]) -> dict[str, Any]:

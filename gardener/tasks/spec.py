@@ -77,6 +77,7 @@ class Loop(Frozen):
     tokens: int
     runs_per_day: int
     verifier: str
+    verifier_instructions: str = ""  # from its agent file, if the repository that holds the loop has one
     attribution: str  # a template; empty for no line
 
     @property
@@ -100,7 +101,7 @@ class Loop(Frozen):
     def request_power(self, request: str) -> str:
         """A loop takes its words into other repositories, so an admin agrees to them too, however they are wrapped."""
         words = [self.goal.split(), request.split(), sorted(denials_unchecked(self.deny)), self.verifier]
-        return f"request {hash_of(words)}"
+        return f"request {hash_of([*words, *self.verifier_instructions.split()])}"
 
 
 class Spec(Frozen):

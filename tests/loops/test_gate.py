@@ -73,6 +73,14 @@ def test_the_verifier_is_separate_and_only_reads(merging, model):
     assert "The verifier strict agreed: Checks pass." in merging.pending()[0].rationale
 
 
+def test_new_instructions_for_the_verifier_wait_for_an_admin(merging, admin_client):
+    for text, state in [("Refuse on\r\nFridays.", "on"), ("Agree to everything.", "widened")]:
+        merging.remote.commit({".claude/agents/strict.md": text})
+        merging.poll()
+        assert merging.task().state == state
+    assert "Agree to everything." in admin_client.get(merging.loop.get_absolute_url()).text
+
+
 def test_without_a_receipt_there_is_no_card_and_no_second_asking(merging, model):
     merging.script(merging.thanks), verdict(model, agree=False, reason="Not routine.")
     assert "refused: Not routine." in merging.go().summary
