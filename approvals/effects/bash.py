@@ -10,7 +10,7 @@ from approvals.sandbox.check import ANY_ERROR, Author, Check, Expectation
 from approvals.sandbox.environment import Environment
 from approvals.sandbox.job import MB
 from approvals.sandbox.plan import Plan
-from memory.wording import counted
+from memory.wording import commit_short, counted
 
 if TYPE_CHECKING:
     from approvals.sending import Sending
@@ -89,7 +89,7 @@ class Bash(Effect):
         if self.purpose == "setup":
             return f"Install {self._package} (network on)" if self._package else "Set up the environment (network on)"
         if self.rechecks:
-            return f"Run {counted(len(self.rechecks), 'open bug')} again on {self.revision[:7]}"
+            return f"Run {counted(len(self.rechecks), 'open bug')} again on {commit_short(self.revision)}"
         if self.check:
             return f"Run {AUTHORS[self.author].replace('The ', 'the ').replace('A ', 'a ')}"
         return "Run a command" + " (network on)" * self.network
@@ -120,7 +120,9 @@ class Bash(Effect):
             parts.append(Part("On top of these changes", self.patch, "diff"))
         image = f" in the image {self.image}" if self.image else ""
         network = "network on" if self.network else "no network"
-        parts.append(Part("Runs", f"On a copy of {self.revision[:7]}{image}, {network}, {self.seconds} s at most"))
+        parts.append(
+            Part("Runs", f"On a copy of {commit_short(self.revision)}{image}, {network}, {self.seconds} s at most")
+        )
         if self.plan:
             parts.append(Part("Then", self.plan.describe()))
         return parts + (self._what_is_kept() if self.purpose == "setup" else self._setups_needed())

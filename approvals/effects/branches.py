@@ -7,6 +7,7 @@ from approvals.effects.common import ABSENT, RefName, Sha, branch_key, changes_p
 from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
+from memory.wording import commit_short
 
 
 class BranchCreate(Effect):
@@ -22,7 +23,7 @@ class BranchCreate(Effect):
         return f"Create branch {self.branch}"
 
     def parts(self, basis: Basis) -> list[Part]:
-        start = Part("Starts from", f"{self.from_sha[:7]} {basis.get(f'{SHOWN}start', '')}".strip())
+        start = Part("Starts from", f"{commit_short(self.from_sha)} {basis.get(f'{SHOWN}start', '')}".strip())
         return [start, *changes_parts(basis)]
 
     def basis(self, subjects: Subjects) -> Basis:

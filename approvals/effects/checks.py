@@ -6,6 +6,7 @@ from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.tracker.client import Json
+from memory.wording import commit_short
 
 
 class CheckRerun(Effect):
@@ -65,7 +66,9 @@ def _app(run: Json) -> str:
 
 def _described(run: Json) -> str:
     ended = f" at {run['completed_at']}" if run["completed_at"] else ""
-    return f"{run['name']} ({_app(run)}) on {run['head_sha'][:7]}: {run['conclusion'] or run['status']}{ended}"
+    return (
+        f"{run['name']} ({_app(run)}) on {commit_short(run['head_sha'])}: {run['conclusion'] or run['status']}{ended}"
+    )
 
 
 def _suite_status(subjects: Subjects, run: Json) -> str:

@@ -16,7 +16,7 @@ from memory.errors import GardenerError
 from memory.secrets import secrets_found
 from memory.tracker.checkout import Checkout
 from memory.tracker.client import Json
-from memory.wording import counted
+from memory.wording import commit_short, counted
 
 TRAILER = "Gardener-Operation"
 FILE_LIMIT = 100 * 2**20
@@ -98,7 +98,7 @@ class Committing(Effect):
 
     def parts(self, basis: Basis) -> list[Part]:
         parts = [
-            Part("Branch", f"{self.branch}, on top of {self.expected_head_sha[:7]}"),
+            Part("Branch", f"{self.branch}, on top of {commit_short(self.expected_head_sha)}"),
             Part("Message", self.message),
         ]
         if warning := basis.get(f"{SHOWN}warning"):
@@ -117,7 +117,7 @@ class Committing(Effect):
     def verify(self, subjects: Subjects) -> None:
         # When it is proposed, an earlier card may have yet to make the branch.
         if subjects.fresh and (tip := ref_tip(subjects, f"heads/{self.branch}")) != self.expected_head_sha:
-            what = "does not exist" if tip == ABSENT else f"has moved to {tip[:7]}"
+            what = "does not exist" if tip == ABSENT else f"has moved to {commit_short(tip)}"
             raise GardenerError(f"The branch {self.branch} {what}, so the commit was not made. Run the task again.")
 
     def basis_after(self, outputs: Outputs) -> Basis:
@@ -190,7 +190,7 @@ class CommitMergeBase(Committing):
 
     def diff_parts(self, diff: str) -> list[Part]:
         conflicts = Part("Conflicts", "\n".join(self.conflicted_paths) or "None")
-        title = f"Changes beyond git's own merge of {self.base_branch} at {self.base_sha[:7]}"
+        title = f"Changes beyond git's own merge of {self.base_branch} at {commit_short(self.base_sha)}"
         return [conflicts, Part(title, diff, "diff") if diff else Part(title, "None")]
 
     def verify(self, subjects: Subjects) -> None:
@@ -201,5 +201,5 @@ class CommitMergeBase(Committing):
             )
         # The diff leaves out what the base brings, so that has to be the base's own.
         if comparison(subjects, self.base_branch, self.base_sha)["ahead_by"]:
-            raise GardenerError(f"Commit {self.base_sha[:7]} is not on {self.base_branch}.")
+            raise GardenerError(f"Commit {commit_short(self.base_sha)} is not on {self.base_branch}.")
         super().verify(subjects)

@@ -17,6 +17,7 @@ from memory.models import Repository
 from memory.tracker.checkout import ref_name_valid
 from memory.tracker.client import Json
 from memory.tracker.errors import NoAnswer, NotFound, ServerError, Unavailable
+from memory.wording import commit_short
 
 ABSENT = "absent"
 DIFF_LIMIT = 300_000
@@ -106,7 +107,9 @@ def comparison(subjects: Subjects, base: str, head: str) -> Json:
 def changes_shown(subjects: Subjects, base: str, head: str) -> Basis:
     """The commits and the diff that `head` would bring to `base`."""
     compared = comparison(subjects, base, head)
-    commits = [each["sha"][:7] + " " + each["commit"]["message"].partition("\n")[0] for each in compared["commits"]]
+    commits = [
+        commit_short(each["sha"]) + " " + each["commit"]["message"].partition("\n")[0] for each in compared["commits"]
+    ]
     files = compared.get("files", [])
     diff = "".join(
         f"--- a/{file.get('previous_filename', file['filename'])}\n+++ b/{file['filename']}\n"

@@ -27,6 +27,7 @@ from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.tracker.client import Json
 from memory.tracker.errors import Refused
+from memory.wording import commit_short
 
 PASSING = {"success", "neutral", "skipped"}
 
@@ -144,7 +145,7 @@ class Merge(JudgesCode):
         if not basis:
             return [Part("Checks", "Read when the earlier cards are applied; nothing is merged unless they pass.")]
         head, base = (basis[f"#{self.number} {side}"] for side in ("head", "base"))
-        parts = [Part("Branches", f"{head} at {self.head_seen(basis)[:7]} into {base}")]
+        parts = [Part("Branches", f"{head} at {commit_short(self.head_seen(basis))} into {base}")]
         if unmet := basis[f"{SHOWN}unmet"]:
             parts.append(Part("Not ready", f"{unmet}. Nothing is merged unless these have passed by then.", "warning"))
         return [*parts, Part("Checks when this card was made", basis[f"{SHOWN}checks"]), *self.code_parts(basis)]

@@ -25,6 +25,7 @@ from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.tracker.client import Json
 from memory.tracker.errors import NotFound
+from memory.wording import commit_short
 
 OUTPUTS = ("draft", "prerelease", "releaseId", "releaseUrl", "tagName")
 
@@ -35,7 +36,7 @@ def _result(release: Json) -> Outputs:
 
 def _placed(subjects: Subjects, sha: str) -> str:
     default = subjects.repository.default_branch
-    return f"{sha[:7]} ({'not ' if comparison(subjects, default, sha)['ahead_by'] else ''}on {default})"
+    return f"{commit_short(sha)} ({'not ' if comparison(subjects, default, sha)['ahead_by'] else ''}on {default})"
 
 
 class ReleaseCreate(Effect):
@@ -57,7 +58,7 @@ class ReleaseCreate(Effect):
         return f"Draft {'pre-' if self.prerelease else ''}release {self.tag_name}"
 
     def parts(self, basis: Basis) -> list[Part]:
-        commit = basis.get(f"{SHOWN}commit", self.target_commit_sha[:7])
+        commit = basis.get(f"{SHOWN}commit", commit_short(self.target_commit_sha))
         return [
             Part("Tag", f"{self.tag_name} at {commit}"),
             Part("Name", self.name),
@@ -208,7 +209,7 @@ class ReleasePublish(ReleaseEdit):
             )
             placed = _placed(subjects, sha)
         else:
-            placed = f"that of the existing tag ({sha[:7]})"
+            placed = f"that of the existing tag ({commit_short(sha)})"
         return super().basis(subjects) | {self.key("commit"): sha, f"{SHOWN}commit": placed}
 
     def verify(self, subjects: Subjects) -> None:

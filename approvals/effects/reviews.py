@@ -22,6 +22,7 @@ from approvals.sending import Sending
 from approvals.subjects import Subjects
 from memory.errors import GardenerError
 from memory.tracker.client import Json
+from memory.wording import commit_short
 
 THREAD = """query($id: ID!) { node(id: $id) { ... on PullRequestReviewThread {
   path line isResolved pullRequest { id } comments(last: 100) { nodes { id body author { login } } }
@@ -45,7 +46,9 @@ class JudgesCode(OnPull):
     def code_parts(self, basis: Basis) -> list[Part]:
         seen, read = self.head_seen(basis), self.expected_head_sha
         if seen and read and seen != read:
-            warning = f"This was written for commit {read[:7]}, but the pull request is at {seen[:7]}."
+            warning = (
+                f"This was written for commit {commit_short(read)}, but the pull request is at {commit_short(seen)}."
+            )
             return [Part("Another commit", warning, "warning"), *changes_parts(basis)]
         return changes_parts(basis)
 

@@ -11,6 +11,7 @@ from approvals.sandbox.plan import BISECT_STEPS, EXTRA_SECONDS, Plan
 from approvals.sandbox.verdict import Finding
 from approvals.sandbox.workshop import Attempt
 from memory.tracker.checkout import Checkout
+from memory.wording import commit_short
 
 
 def _given_it_can_fail(finding: Finding) -> Verdict:
@@ -61,7 +62,7 @@ class Investigation:
         verdict = _given_it_can_fail(finding) if can_fail else finding.verdict
         self.runs.append({"revision": revision, "tag": tag, "verdict": verdict})
         why = f" ({finding.reason})" if verdict == "inconclusive" else ""
-        self.watcher.write(f"— {tag or revision[:10]}: {verdict.replace('_', ' ')}{why}\n")
+        self.watcher.write(f"— {tag or commit_short(revision)}: {verdict.replace('_', ' ')}{why}\n")
         return verdict
 
     def _fix(self, head: str, plan: Plan) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from memory.tracker.checkout import Checkout
 from memory.tracker.client import Reader, Response
 from memory.tracker.errors import Gone, RateLimited, Refused, Unavailable
 from memory.tracker.github_app import AppClient
+from memory.wording import commit_short
 
 # A sync overlaps the last one by a minute, and an App's signature is dated a minute back.
 CLOCK_TOLERANCE = timedelta(seconds=45)
@@ -194,7 +195,9 @@ def _code(repository: Repository) -> Finding:
         head = Checkout(repository).fetch()
     except (GardenerError, OSError) as error:
         return Finding(f"{repository} code", "failed", str(error), "Give the token or App read access to Contents.")
-    return Finding(f"{repository} code", "ok", f"Fetched {repository.default_branch} at {head[:10] or 'no commit'}.")
+    return Finding(
+        f"{repository} code", "ok", f"Fetched {repository.default_branch} at {commit_short(head) or 'no commit'}."
+    )
 
 
 def _clock(repository: Repository) -> Finding:

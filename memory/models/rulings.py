@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from memory.models.proofs import Proof, Verdict
 from memory.models.repositories import Repository
+from memory.wording import commit_short
 
 STANDING = models.Q(current=True, retired=False)
 
@@ -51,7 +52,7 @@ class Ruling(models.Model):
             self.component and f"in {self.component}",
             self.duplicate_of and f"duplicate of #{self.duplicate_of}",
             self.proof and f"proof {self.proof.seal}",
-            self.revision and f"at {self.revision[:12]}",
+            self.revision and f"at {commit_short(self.revision)}",
         ]
         decider = f"maintainer {self.decided_by}" if self.by_person else self.decided_by
         return f"#{self.number}: {', '.join(map(str, filter(None, facts)))} (by {decider}). {self.reason}".strip()

@@ -63,7 +63,12 @@ def test_the_digest_tells_what_happened_and_keeps_strangers_words_inert_and_an_a
     assert not re.search(r'<b>|@everyone|href="http://example', first)
 
     honest, seal = digest.text, tracker.record(1).proof.seal
+    head, cards = tracker.repository.head, swept.repository.cards.values_list("pk", flat=True)
+    digest.text = honest.replace(f"`{head[:7]}`", f"`{head[:12]}`")
+    digest.sha256 = hashlib.sha256(digest.text.encode()).hexdigest()
+    assert digest.text != honest and not digest_check(digest, confirmed=cards).problems
     for pattern, forged, complaint in [
+        (f"`{head[:7]}`", "`0000000`", "Verdicts"),
         (r"\| `reproduced` \| \[", "| `not_reproduced` | [", "which no proof shows"),
         (seal, "repro_" + "0" * 16, "There is no proof"),
         ("`denied-not-posted`", "`posted`", "Other decisions"),
@@ -78,7 +83,7 @@ def test_the_digest_tells_what_happened_and_keeps_strangers_words_inert_and_an_a
     ]:
         digest.text, changes = re.subn(pattern, forged, honest)
         digest.sha256 = hashlib.sha256(digest.text.encode()).hexdigest()
-        found = digest_check(digest, confirmed=swept.repository.cards.values_list("pk", flat=True))
+        found = digest_check(digest, confirmed=cards)
         assert changes and found.grade == "failed" and complaint in " ".join(found.problems), pattern
     swept.digests.update(text=honest + "\nAll is well.\n")
     with pytest.raises(GardenerError, match="SHA-256"):

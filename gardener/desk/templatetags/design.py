@@ -12,8 +12,10 @@ from django.utils.safestring import SafeString, mark_safe
 
 from gardener.desk import listings, markup
 from gardener.desk.icons import ICONS
+from memory.wording import commit_short
 
 register = template.Library()
+register.filter(commit_short)
 
 _TONES = {
     "good": {"applied", "completed", "posted", "success", "satisfied", "not_reproduced"},

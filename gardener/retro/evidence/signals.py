@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from gardener.retro.evidence.records import ARGUED, DISMISSED, Finding, Pull, Signal
-from memory.wording import counted
+from memory.wording import commit_short, counted
 
 ROUND_CAP, MOST_COMMITS, STALLED_AFTER = 4, 10, timedelta(hours=24)
 
@@ -17,7 +17,7 @@ def pull_signals(pull: Pull, reverted: set[str], now: datetime) -> Iterator[Sign
     commits = pull.shepherd_commits
     fixes = {commit.sha for commit in commits} | {sha for finding in pull.findings for sha in finding.commits}
     if undone := sorted(fixes & reverted):
-        yield signal("reverted_fix", f"Reverted: {', '.join(sha[:7] for sha in undone)}.")
+        yield signal("reverted_fix", f"Reverted: {', '.join(commit_short(sha) for sha in undone)}.")
     if pull.replies:
         replies = counted(len(pull.replies), "reply", "replies")
         yield signal("human_replied", f"{replies} from people in Shepherd's threads.", pull.replies[0])

@@ -16,6 +16,7 @@ from gardener.sweeps.models import Digest, Grade, Sweep
 from gardener.triage.models import Triage
 from memory.errors import GardenerError
 from memory.models import Verdict
+from memory.wording import commit_short
 
 REQUIRED = (
     *("What needs a person", "Scope", "Proofs", "Duplicate scores", "Labels", "Approval accounting"),
@@ -85,6 +86,8 @@ def digest_check(digest: Digest, *, confirmed: Collection[int] = ()) -> Findings
     _figures_check(found, said, truth.figures())
     for title, (columns, rows) in truth.tables().items():
         written = [tuple(row[column] for column in columns if column < len(row)) for row in said.rows(title)]
+        if title == "Verdicts":  # A stored digest may give more of a commit's id.
+            written = [(*row[:3], *map(commit_short, row[3:])) for row in written]
         _rows_check(found, title, written, rows)
     _proofs_check(found, digest, said)
     _cards_check(found, truth, confirmed)
@@ -151,7 +154,7 @@ class Truth:
         rulings = self.triages.exclude(ruling=None).values_list("ruling__number", "ruling__kind", "ruling__verdict")
         return {
             "Waiting": ((0,), _rows(self.waiting)),
-            "Verdicts": ((0, 1, 2, 3), _rows((*row[:3], (row[3] or "")[:12]) for row in judged)),
+            "Verdicts": ((0, 1, 2, 3), _rows((*row[:3], commit_short(row[3] or "")) for row in judged)),
             "Closest earlier issue": ((0, 1, 2, 3), _rows(self._closest())),
             "Applied labels": ((0, 1, 2), _rows((number, payload["label"], name) for number, payload, name in labels)),
             "Missing labels": ((0, 1), [(_folded(name), str(count)) for name, count in self.missing.items()]),

@@ -17,7 +17,7 @@ from memory.models import Proof, Verdict
 from memory.rulings import rulings_standing
 from memory.secrets import redact
 from memory.similar.results import THRESHOLD
-from memory.wording import counted
+from memory.wording import commit_short, counted
 
 Writer = Callable[[Records], Section | None]
 WRITERS: list[Writer] = []
@@ -89,7 +89,7 @@ def person(records: Records) -> Section:
 def scope(records: Records) -> Section:
     sweep, taken = records.sweep, sum(run.kind == "triage" for run in records.runs)
     analysts = " and ".join(sorted({triage.analyst for triage in records.triages}))
-    lead = f"{sweep.get_scope_display()}, at commit {sweep.revision[:12] or 'unknown'}."
+    lead = f"{sweep.get_scope_display()}, at commit {commit_short(sweep.revision) or 'unknown'}."
     lead += f" Started by {sweep.run.started_by or 'operator'}." + (f" Analyst: {analysts}." if analysts else "")
     kinds = Counter(triage.kind for triage in records.triages if triage.kind)
     figures = [
@@ -109,7 +109,7 @@ def proofs(records: Records) -> Section:
             records.issue(triage.review.number),
             Cell(triage.verdict, form="badge"),
             _proof(records, triage.proof),
-            Cell(triage.proof.revision[:12], form="code") if triage.proof else NONE,
+            Cell(commit_short(triage.proof.revision), form="code") if triage.proof else NONE,
             Cell(triage.reason),
         ]
         for triage in judged
@@ -125,7 +125,7 @@ def passing(records: Records) -> Section | None:
     still_open = issues_open(records.repository).filter(number__in=passed).values("number")
     bugs = rulings_standing(records.repository).filter(number__in=still_open)
     rows = [
-        [records.issue(bug.number), _proof(records, proof), Cell(proof.revision[:12], form="code")]
+        [records.issue(bug.number), _proof(records, proof), Cell(commit_short(proof.revision), form="code")]
         for bug in bugs.order_by("number")
         if (proof := passed[bug.number]).pk >= (bug.proof_id or 0)  # Otherwise a later check has had the last word.
     ]
