@@ -219,6 +219,15 @@ def test_a_loop_that_was_enabled_before_requests_were_agreed_to_stays_on(looping
     assert here.task().state == "on"
 
 
+def test_a_loop_that_was_loaded_without_its_verifier_s_instructions_is_read_again(merging):
+    compiled = merging.loop.compiled
+    del compiled["loop"]["verifier_instructions"]
+    merging.repository.tasks.update(compiled=compiled)
+    import_module("gardener.loops.migrations.0003_verifiers_read").loops_reload(apps, connection.schema_editor())
+    merging.poll()
+    assert merging.task().spec.loop.verifier_instructions == "Refuse on Fridays."
+
+
 def test_a_task_does_not_inherit_what_was_agreed_for_a_loop(looping):
     here = looping(allowlist=["comment"])
     approving = task_text(effects="[pull_request.review.submit]")

@@ -52,6 +52,7 @@ def test_the_digest_tells_what_happened_and_keeps_strangers_words_inert_and_an_a
     swept, tracker, capsys
 ):
     call_command("digest", "acme/shelf")
+    swept.refresh_from_db()
     text, digest = capsys.readouterr().out, swept.digests.get(current=True)
     assert hashlib.sha256(text.encode()).hexdigest() == digest.sha256
     assert tuple(re.findall(r"^## (.*)", text, re.M)) == REQUIRED
