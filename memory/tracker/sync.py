@@ -64,6 +64,8 @@ def repository_save(github: Reader, *, clone_url: str = "") -> Repository:
     with writing():
         same = Q(pk=given.pk) if given.pk else Q(api_url=given.api_url, github_id=about["id"])
         repository = Repository.objects.filter(same).first() or given
+        if repository is given and given.pk:  # Saving it would bring back what is left of it.
+            raise GardenerError(f"{given} was erased meanwhile.")
         chosen = repository.clone_url if repository.clone_url != f"{repository.html_url}.git" else ""
         if repository.full_name != about["full_name"]:
             repository.sync_state.pop("pass", None)  # Its next page is under the old name.

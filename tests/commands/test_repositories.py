@@ -11,6 +11,8 @@ from gardener.runs.models import Worker
 from memory.errors import GardenerError
 from memory.models import Issue, Repository
 from memory.tracker.checkout import Checkout
+from memory.tracker.client import Reader
+from memory.tracker.sync import repository_save
 
 
 @pytest.fixture
@@ -47,6 +49,8 @@ def test_a_worker_finishes_an_erasure_and_spares_a_new_connection(remote, github
     assert Issue.objects.exists() and not Card.objects.filter(state="pending").exists()
     assert admin_client.get(f"/memory/{old.pk}/").status_code == 404
     assert Repository.with_erasing.get().token_encrypted == ""
+    with pytest.raises(GardenerError, match="erased meanwhile"):
+        repository_save(github=Reader(old))
 
     new = connect(remote)
     erasures_finish()
