@@ -10,7 +10,7 @@ from memory.credentials import decrypt
 from memory.errors import SetupError
 
 MOST_BYTES = 25 * 1024 * 1024
-TOO_LARGE = "A delivery may have at most 25 MB."
+TOO_LARGE = "A request may have at most 25 MB."
 
 
 def body_read(request: HttpRequest) -> bytes | None:

@@ -7,6 +7,8 @@ import ssl
 import subprocess
 import urllib.request
 from contextlib import closing
+from http.client import HTTPConnection
+from itertools import repeat
 
 import psutil
 import pytest
@@ -15,9 +17,7 @@ from tests import ROOT
 from tests.operations.faults import QUICK, REPORT
 from tests.support.browser import eventually, free_port, listening
 
-ONE_MACHINE = {name: value for name, value in QUICK.items() if name not in ("GARDENER_SECRET_KEY",)} | {
-    "GARDENER_GITHUB_TIMEOUT": "20"
-}
+ONE_MACHINE = QUICK | {"GARDENER_SECRET_KEY": "", "GARDENER_GITHUB_TIMEOUT": "20"}
 
 
 @pytest.fixture
@@ -152,16 +152,27 @@ def test_serve_keeps_a_worker_and_takes_it_along_when_it_ends(install):
     eventually(lambda: listening(port))
     assert b'"ok"' in urllib.request.urlopen(f"http://127.0.0.1:{port}/healthz").read()
     assert "Cannot listen" in gardener.run("serve", "--port", port, status=1).stderr
-    assert [path.stat().st_mode & 0o077 for path in (gardener.home, *gardener.home.glob("*.sqlite3"))] in (
-        [0] * 2,
-        [0] * 3,
-    )
+    assert not any(path.stat().st_mode & 0o077 for path in (gardener.home, *gardener.home.glob("*.sqlite3")))
 
     [first] = eventually(psutil.Process(server.pid).children)
     first.kill()
     [second] = eventually(lambda: [child for child in psutil.Process(server.pid).children() if child != first])
     server.send_signal(signal.SIGTERM)
     assert (server.wait(30), second.is_running()) == (0, False)
+
+
+def test_an_oversized_request_is_refused_before_it_is_stored(install):
+    gardener, port = install(), free_port()
+    gardener.start("serve", "--port", port)
+    eventually(lambda: listening(port))
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as announced:
+        announced.request("POST", "/", headers={"Content-Length": 25 * 2**20 + 1})
+        assert announced.getresponse().status == 413
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as streamed, pytest.raises(ConnectionError):
+        streamed.request("POST", "/", body=repeat(bytes(2**20), 200))
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as largest:
+        largest.request("POST", "/nowhere", body=bytes(25 * 2**20))
+        assert largest.getresponse().status == 404
 
 
 def test_the_documented_proxy_carries_sign_in_and_websockets(install, chromium, tmp_path):
