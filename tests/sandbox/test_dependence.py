@@ -12,7 +12,9 @@ FILES = {
 }
 PRELUDES = {
     "python": "import lib, unittest\ncase = unittest.TestCase()",
-    "node": "const lib = require('./index.js'), assert = require('assert')",
+    "node": """const lib = require('./index.js'), assert = require('assert')
+const expect = (given) => ({ to: { equal: assert.equal.bind(null, given) } })
+Object.defineProperty(Number.prototype, 'should', { get() { return expect(this).to } })""",
 }
 FRAMES = {"python": "try:\n {}\nexcept AssertionError: pass", "node": "try {{ {} }} catch {{}}"}
 # Each has one assertion, which fails. `@` stands for a variable of its own.
@@ -45,6 +47,9 @@ OWN = {
         "assert(false, lib.f())",
         "assert.strictEqual(1, 2, lib.f())",
         "assert.equal(lib.f() && 1, 2)",
+        "assert.strict.equal(1, 2, lib.f())",
+        "require('assert').equal(1, 2, lib.f())",
+        "expect(lib.f() && 1).to.equal(2)",
         "const @ = lib.f(); assert(@ !== @)",
         "const @ = lib.f() && false; assert(@)",
         "const @ = 2; assert(lib.f(@) && @ === 1)",
@@ -71,6 +76,8 @@ THEIRS = {
         "assert(lib.f() === 1 && lib.f() === 2)",
         "assert.equal(lib.f() || 5, 2)",
         "assert.throws(() => lib.f())",
+        "expect(lib.f()).to.equal(2)",
+        "const @ = lib.f(); @.should.equal(2)",
         "assert.equal('a'.red(), 2)",
         "const @ = [1]; assert(lib.grow(@) && @.length === 1)",
         "let @ = 0; @ += lib.f(); assert(@ === 2)",

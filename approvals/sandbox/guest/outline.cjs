@@ -3,7 +3,7 @@
 // Node has no public parser; this is the one that its own prompt uses.
 const acorn = require("internal/deps/acorn/acorn/dist/acorn");
 const { stripTypeScriptTypes } = require("module");
-const { children, statementParts } = require("./parts.cjs");
+const { calledName, children, statementParts } = require("./parts.cjs");
 
 // Calls that hand their arguments on as they are, so that a literal inside is still the script's own words.
 const TRANSPARENT = new Set(["console", "process", "JSON", "String", "Number", "Object", "Array", "util", "assert"]);
@@ -36,7 +36,7 @@ function root(node) {
 
 function assertion(node) {
   const call = node.expression?.argument ?? node.expression;
-  const name = call?.callee && (call.callee.property?.name ?? call.callee.name);
+  const name = call?.callee && calledName(call);
   return name && (root(call) === "assert" || /^(ok|equal|(not|deep|strict)\w*Equal)$/.test(name)) ? call : null;
 }
 

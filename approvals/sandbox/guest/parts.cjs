@@ -3,6 +3,7 @@
 
 const isNode = (value) => typeof value?.type === "string";
 const together = (elements) => ({ type: "Together", elements });
+const calledName = (call) => call.callee.property?.name ?? call.callee.name;
 const same = (a, b) => a.type === b.type && (a.name ?? a.raw) !== undefined && (a.name ?? a.raw) === (b.name ?? b.raw);
 
 // With the key that holds each. The names of properties are left out.
@@ -36,11 +37,18 @@ function parts(node, tested) {
   return named.length === 1 ? named[0] : [named.flat(2)];
 }
 
+// What a chained assertion is about: the `x` of `expect(x).to.equal(1)` or `x.should.equal(1)`.
+function subjects(chain) {
+  if (!chain || chain.callee?.name === "require") return [];
+  if (chain.callee) return calledName(chain) === "expect" ? chain.arguments.slice(0, 1) : [chain];
+  return chain.property?.name === "should" ? [chain.object] : subjects(chain.object);
+}
+
 // `asserted` is the call, if the statement is an assertion. Its message is no part of what it tests.
 function statementParts(node, asserted) {
   if (asserted) {
-    const name = asserted.callee.property?.name ?? asserted.callee.name;
-    const compared = asserted.arguments.slice(0, /^(assert|ok|strict)$/.test(name) ? 1 : 2);
+    const given = [...subjects(asserted.callee.object), ...asserted.arguments];
+    const compared = given.slice(0, /^(assert|ok|strict)$/.test(calledName(asserted)) ? 1 : 2);
     return parts(together(compared), compared.length === 1);
   }
   const assignment = node.declarations?.length === 1 ? node.declarations[0] : node.expression;
@@ -50,4 +58,4 @@ function statementParts(node, asserted) {
   return node.expression?.callee ? parts(node.expression, false) : [];
 }
 
-module.exports = { children, statementParts };
+module.exports = { calledName, children, statementParts };
