@@ -45,6 +45,7 @@ exports.soon = (callback) => setTimeout(() => callback(null, "7.2 Bytes"), 1);
 exports.loaded = exports.fine();
 """
 FILES = {
+    "src/__init__.py": "",
     "src/lib/__init__.py": PYTHON,
     "src/lib/broken.py": "def f(): return [][0]\nf()",
     "src/own_version/__init__.py": "from importlib.metadata import version\nv = version('own-version')\ndef f(): [][0]",

@@ -3,6 +3,8 @@ PYTHONPATH=
 for site in src . lib python packages/*/src libs/*/src packages/* libs/* .gardener/lib/*/site-packages; do
     if [ "$site" = . ]; then
         PYTHONPATH=$PYTHONPATH:$PWD
+    elif [ "$(echo "$site"/*.py)" = src/__init__.py ]; then # Only a stray file makes it look like one.
+        PYTHONPATH=$PYTHONPATH:$PWD/src
     elif [ -d "$site" ] && [ ! -e "$site/__init__.py" ] && [ ! -e "$site/package.json" ]; then
         PYTHONPATH=$PYTHONPATH:$PWD/$site
     fi
