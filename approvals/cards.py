@@ -158,10 +158,11 @@ def card_offer_again(card: Card, filled: Effect, seen: Basis, basis: Basis) -> C
 
 def card_offer_interrupted(card: Card) -> Card:
     """An approval runs a command once, so one that was cut short needs another."""
-    kept = ("repository", "review", "kind", "payload", "author", "by_person", "basis", "intent")
     reason = "Its worker stopped while the command ran."
-    rationale = f"{reason} {card.rationale.removeprefix(reason).strip()}".strip()
-    return card_replace(card, Card(**{name: getattr(card, name) for name in kept}, rationale=rationale), reason=reason)
+    new = Card(**{field: getattr(card, field) for field in (*KEPT_WHEN_OFFERED_AGAIN, "payload", "basis", "intent")})
+    if not new.rationale.startswith(reason):
+        new.rationale = f"{reason} {new.rationale}".strip()
+    return card_replace(card, new, reason=reason)
 
 
 def card_withdraw(card: Card, *, reason: str) -> bool:
