@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from gardener.runs.models import Chore
-from gardener.tasks.dispatch import event_origins
+from gardener.tasks.dispatch import event_origins, request_unmet
 from gardener.tasks.editors import editor_find
 from gardener.tasks.events import Event, event_read
 from gardener.tasks.models import Delivery
@@ -96,11 +96,13 @@ def _event_handle(delivery: Delivery, repository: Repository, event: Event) -> N
         _close(delivery, "Gardener's own write, which starts nothing.")
     else:
         origins = event_origins(repository, editor_find(repository, event) if delivery.polled else event, at=at)
+        unmet = "" if any(origin.handed for _, origin in origins) else request_unmet(repository, event)
+        place = f"#{event.subject.number}" if event.subject else event.branch
+        outcome = f"Started {', '.join(task.key for task, _ in origins) or 'no task'} on {place}. {unmet}".strip()
         with writing():
             for task, origin in origins:
                 task_start(task=task, origin=origin, unique_key=f"delivery/{delivery.pk}/{task.pk}")
-            place = f"#{event.subject.number}" if event.subject else event.branch
-            _close(delivery, f"Started {', '.join(task.key for task, _ in origins) or 'no task'} on {place}.")
+            _close(delivery, outcome)
 
 
 def _close(delivery: Delivery, outcome: str) -> None:

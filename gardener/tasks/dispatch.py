@@ -9,13 +9,15 @@ from gardener.tasks.matching import IsMaintainer, event_matches, event_trusted
 from gardener.tasks.models import Project, Task
 from gardener.tasks.origin import Origin
 from gardener.tasks.ownwrites import text_attempt
-from gardener.tasks.services import tasks_on
-from gardener.tasks.speech import spoken_text
+from gardener.tasks.services import subject_check, task_named, task_require_on, tasks_on
+from gardener.tasks.speech import handles_written, mentioned, spoken_text
 from gardener.tasks.vocabulary import PUSH
+from memory.errors import GardenerError
 from memory.models import Repository
 from memory.tracker.client import Reader
 from memory.tracker.people import is_maintainer
 
+COMMENTED = "github.issue_comment.created"
 HAND_OVER = re.compile(r"(?<![\w@/-])@([\w-]+)[:,]?[ \t]+run[ \t]+([\w.-]*[a-z0-9])")
 
 
@@ -41,11 +43,31 @@ def event_origins(repository: Repository, event: Event, *, at: datetime) -> list
 
 def _handed_over(repository: Repository, event: Event, tasks: list[Task]) -> Task | None:
     """`@handle run TASK` gives the subject to any task that takes its kind, whatever that task's triggers."""
-    if event.name != "github.issue_comment.created" or event.subject is None:
+    if event.name != COMMENTED or event.subject is None:
         return None
-    handles = Project.of(repository).handles
-    named = [key for handle, key in HAND_OVER.findall(spoken_text(event.text).lower()) if handle in handles]
+    named = _tasks_named(event, Project.of(repository).handles)
     return next((task for task in tasks if task.key in named and event.subject.kind in task.spec.subjects), None)
+
+
+def _tasks_named(event: Event, handles: list[str]) -> list[str]:
+    return [key for handle, key in HAND_OVER.findall(spoken_text(event.text).lower()) if handle in handles]
+
+
+def request_unmet(repository: Repository, event: Event) -> str:
+    """Why a comment that names Gardener's handle handed nothing over, if it seems to have meant to."""
+    if event.name != COMMENTED or event.subject is None:
+        return ""
+    handles = Project.of(repository).handles
+    if keys := _tasks_named(event, handles):
+        try:
+            task_require_on(task := task_named(repository, keys[0][:100]))
+            subject_check(task, event.subject.kind)
+        except GardenerError as error:
+            return str(error)
+        return f"Only a maintainer's comment, written after {task.key} was enabled, hands anything over to it."
+    if only_quoted := set(handles) & (handles_written(event.text) - mentioned(event.text)):
+        return f"@{min(only_quoted)} is only in code or a quotation, which goes on until a blank line."
+    return ""
 
 
 def _needs_mention(task: Task, event: Event) -> bool:

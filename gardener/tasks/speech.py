@@ -19,9 +19,13 @@ def spoken_text(text: str) -> str:
     return _NOT_SPOKEN.sub(" ", text)
 
 
+def handles_written(text: str) -> set[str]:
+    """The whole handles anywhere in a text, in lower case."""
+    return set(re.findall(r"(?<![\w@/-])@([a-z0-9][a-z0-9-]*+)(?![\w/])", text.lower()))
+
+
 def mentioned(text: str) -> set[str]:
-    """The whole handles that a text mentions, in lower case."""
-    return set(re.findall(r"(?<![\w@/-])@([a-z0-9][a-z0-9-]*+)(?![\w/])", spoken_text(text).lower()))
+    return handles_written(spoken_text(text))
 
 
 def quotations_split(text: str) -> tuple[str, dict[str, str]]:

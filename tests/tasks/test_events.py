@@ -217,6 +217,23 @@ def test_a_maintainer_hands_an_issue_to_a_named_task_by_mention(bench):
     ]
 
 
+def test_a_request_that_starts_nothing_says_why_among_the_events(bench):
+    here = bench(task_text(id="fix"))
+    cases = [
+        ("maintainer", "@helper-bot run fxi", "acme/widgets has no task fxi on main. It has: fix."),
+        ("reporter", "@helper-bot run fix", "Only a maintainer's comment"),
+        ("maintainer", "> It fails.\n@helper-bot run fix", "a quotation, which goes on until a blank line."),
+        ("maintainer", "@somebody run fix", "Started no task on #1."),
+    ]
+    for author, text, _ in cases:
+        here.remote.comment(1, text, author=author)
+    here.poll()
+    outcomes = Delivery.objects.order_by("id").values_list("outcome", flat=True)
+    assert all(why in outcome for (*_, why), outcome in zip(cases, outcomes, strict=True)), outcomes
+    assert outcomes.last() == cases[-1][-1]
+    assert here.runs() == [] and len(here.remote.issues[1].comments) == len(cases)
+
+
 def test_handing_over_an_issue_with_sub_issues_by_mention_warns_first(bench, model, work):
     here = bench(task_text())
     here.remote.edit(1, sub_issues=2)
