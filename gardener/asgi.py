@@ -17,6 +17,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gardener.settings")
 pages = get_asgi_application()
 
 from gardener.desk.feeds import websocket_urlpatterns  # noqa: E402 (models can be imported only now)
+from gardener.request_limit import request_limit_install  # noqa: E402
+
+request_limit_install()
 
 _refuse = WebsocketDenier.as_asgi()
 _sockets = AuthMiddlewareStack(URLRouter([*websocket_urlpatterns, re_path("", _refuse)]))

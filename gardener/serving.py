@@ -46,9 +46,7 @@ def site_serve(host: str, port: int, *, ready: Callable[[], object]) -> None:
         from daphne.server import Server
 
         from gardener.asgi import application
-        from gardener.request_limit import request_limit_install
 
-        request_limit_install()
         # Twisted swallows a KeyboardInterrupt while it loads its plugins, so its own way of stopping is set up early.
         reactor = import_module("twisted.internet.reactor")
         for number in (signal.SIGINT, signal.SIGTERM):
