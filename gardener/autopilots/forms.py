@@ -1,3 +1,4 @@
+from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 from zoneinfo import available_timezones
 
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
     TaskChoice = forms.ModelChoiceField[Task]
 else:
     Base, TaskChoice = forms.ModelForm, forms.ModelChoiceField
+
+
+@cache  # Listing them opens several hundred files.
+def _zone_choices() -> list[tuple[str, str]]:
+    return [(zone, zone) for zone in sorted(available_timezones() - {"localtime"})]
 
 
 class TaskField(TaskChoice):
@@ -45,8 +51,7 @@ class AutopilotForm(Base):
         super().__init__(data, instance=instance, label_suffix="")
         repository = instance.repository
         self.initial["labels"] = "\n".join(instance.labels)
-        zones = sorted(available_timezones() - {"localtime"})
-        cast(forms.ChoiceField, self.fields["zone"]).choices = [(zone, zone) for zone in zones]
+        cast(forms.ChoiceField, self.fields["zone"]).choices = _zone_choices()
         takers = [
             task.pk
             for task in repository.tasks.filter(removed=False)
