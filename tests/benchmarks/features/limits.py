@@ -1,14 +1,16 @@
 """How quickly an input past its limit is refused: just past it, and at ten times that."""
 
 import os
+import time
 from functools import partial
+
+import requests
 
 from gardener.retro.traces.spans import MOST_BYTES as TRACE_BYTES
 from gardener.tasks.formats.document import MAX_BYTES as TASK_BYTES
 from gardener.webhooks import MOST_BYTES as WEBHOOK_BYTES
 from memory.similar.trackers import MOST_BYTES as TRACKER_BYTES
-from tests.benchmarks.features.processes import command_time
-from tests.benchmarks.features.webhooks import delivery_time
+from tests.benchmarks.features.processes import Cost, command_time, since
 from tests.benchmarks.features.world import NAME
 
 ISSUE_CHARACTERS = 65_536  # GitHub's limit
@@ -36,8 +38,11 @@ def tracker_time(world):
 
 
 def webhook_time(world):
-    body = b" " * (WEBHOOK_BYTES + 1) * world.scale
-    return delivery_time(world, f"/webhooks/github/{world.repository.pk}/", body, expect=413)
+    """It is refused before Django sees it, so the probe has nothing to report."""
+    url, body = f"{world.site.url}/webhooks/github/{world.repository.pk}/", b" " * (WEBHOOK_BYTES + 1) * world.scale
+    began = time.perf_counter()
+    assert requests.post(url, body).status_code == 413
+    return Cost(since(began))
 
 
 def issue_time(world):
