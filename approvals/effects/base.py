@@ -67,6 +67,8 @@ class Effect(Piece):
     on_github: ClassVar[bool] = True
     # True for a command: withdrawing its card kills it, and if its worker dies it has failed.
     command: ClassVar[bool] = False
+    # False for a kind that no task file can ask for.
+    for_tasks: ClassVar[bool] = True
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:

@@ -42,6 +42,7 @@ class Bash(Effect):
 
     kind: ClassVar[str] = "bash"
     outputs: ClassVar[tuple[str, ...]] = ("exitStatus", "output")
+    for_tasks: ClassVar[bool] = False
     on_github: ClassVar[bool] = False
     command: ClassVar[bool] = True
 

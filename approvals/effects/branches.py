@@ -62,6 +62,7 @@ class BranchDelete(Effect):
     """Delete a branch other than the default one."""
 
     kind = "branch.delete"
+    for_tasks = False
     outputs = ("branch", "commitSha")
 
     branch: RefName

@@ -160,6 +160,7 @@ class CommentDelete(Effect):
     """Delete a comment that Gardener posted on an issue or pull request. Only "revert" proposes it."""
 
     kind = "issue.comment.delete"
+    for_tasks = False
     outputs = ("issueNumber",)
 
     issue_number: Number

@@ -11,7 +11,7 @@ from approvals.models import OPEN_STATES, Card, CardState
 from approvals.subjects import Subjects
 from gardener.tasks.job import Job
 from gardener.tasks.tiers import ACTIONS
-from gardener.tasks.vocabulary import BRANCH_KINDS
+from gardener.tasks.vocabulary import takes_branches
 from memory.tracker.cache import labels_removed
 
 SPEECH = ACTIONS["comment"].kinds
@@ -23,7 +23,7 @@ def repeat_refuse(job: Job, draft: Card) -> None:
     """Raise NotProposed for what is on a card, or was decided and has not changed since."""
     if draft.kind == "commit.create":
         twins = _same_files(job, draft)
-    elif draft.kind in BRANCH_KINDS or not draft.basis:
+    elif takes_branches(draft.kind) or not draft.basis:
         return  # It stands or falls with its commit, or with the step that supplies its subject.
     else:
         twins = _same_effect(draft)

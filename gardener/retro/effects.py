@@ -14,6 +14,7 @@ class GuidelineAdd(Effect):
     """Add a guideline that the repository's later runs read. Only the retro proposes it."""
 
     kind = "guideline.add"
+    for_tasks = False
     outputs = ("guidelineId",)
     on_github = False
 

@@ -6,7 +6,7 @@ from approvals.effects import effect_kinds
 from gardener.tasks.models import Task
 from gardener.tasks.spec import Loop, Trigger
 from gardener.tasks.tiers import ACTIONS, UNMERGED
-from gardener.tasks.vocabulary import EXEC, HIGH_IMPACT, MANUAL, PUSH, SCHEDULE, TOOLS
+from gardener.tasks.vocabulary import EXEC, MANUAL, PUSH, SCHEDULE, TOOLS, high_impact
 from memory.models import Repository
 from memory.wording import counted
 
@@ -32,8 +32,8 @@ def powers_described(task: Task) -> list[Power]:
             meanings[kind] += f" Only: {', '.join(reach)}."
     if task.spec.effects and not (task.spec.confined or loop):
         meanings[UNCONFINED] = "A maintainer's run may propose these on any issue or pull request."
-    weighty = (EXEC, *HIGH_IMPACT, UNMERGED, *(name for name, action in ACTIONS.items() if action.tier == "L3"))
-    return [Power(name, text, name in new, name in weighty) for name, text in meanings.items()]
+    weighty = (EXEC, UNMERGED, *(name for name, action in ACTIONS.items() if action.tier == "L3"))
+    return [Power(name, text, name in new, name in weighty or high_impact(name)) for name, text in meanings.items()]
 
 
 def _name(power: str) -> str:

@@ -1,5 +1,7 @@
 """The events, tools and effects that a task file may name."""
 
+from approvals.effects import effect_kinds
+
 MANUAL = "github.workflow_dispatch"
 PUSH = "github.push"
 SCHEDULE = "github.schedule"
@@ -52,26 +54,30 @@ TOOLS = {
     MERGE_BASE: "Merge a pull request's base branch into that copy",
 }
 
-
-def _kinds(prefix: str, names: str) -> tuple[str, ...]:
-    return tuple(f"{prefix}.{name}" for name in names.split())
-
-
+# Each glob, with the prefixes of the kinds that it covers.
 FAMILIES = {
-    "issue.*": _kinds(
-        "issue", "comment.create comment.update label.add label.remove assignee.add assignee.remove close reopen create"
-    ),
-    "pull_request.*": _kinds(
-        "pull_request",
-        "comment.create comment.update review.submit reviewer.request reviewer.remove update label.add label.remove "
-        "update_branch review_comment.reply review_thread.resolve open open_draft merge",
-    ),
-    "git.*": ("branch.create", "commit.create", "commit.merge_base"),
-    "discussion.*": _kinds("discussion", "comment.create comment.update answer.mark answer.unmark close reopen"),
-    "check.*": ("check.rerun",),
-    "release.*": _kinds("release", "create update publish delete"),
+    "issue.*": ("issue.",),
+    "pull_request.*": ("pull_request.",),
+    "git.*": ("branch.", "commit."),
+    "discussion.*": ("discussion.",),
+    "check.*": ("check.",),
+    "release.*": ("release.",),
 }
-KINDS = (*(kind for family in FAMILIES.values() for kind in family), "message.send", "task.run")
-BRANCH_KINDS = (*FAMILIES["git.*"], "pull_request.open", "pull_request.open_draft")
-HIGH_IMPACT = ("pull_request.merge", "pull_request.review.submit", *FAMILIES["release.*"])
 OWN_BRANCHES = ("gardener/**",)
+
+
+def task_kinds() -> list[str]:
+    return sorted(kind for kind, effect in effect_kinds().items() if effect.for_tasks)
+
+
+def kinds_named(name: str) -> list[str]:
+    """What a kind or a family's glob grants."""
+    return [kind for kind in task_kinds() if kind.startswith(FAMILIES[name])] if name in FAMILIES else [name]
+
+
+def takes_branches(kind: str) -> bool:
+    return kind.startswith(FAMILIES["git.*"]) or kind in ("pull_request.open", "pull_request.open_draft")
+
+
+def high_impact(kind: str) -> bool:
+    return kind in ("pull_request.merge", "pull_request.review.submit") or kind.startswith(FAMILIES["release.*"])

@@ -1,24 +1,39 @@
 import csv
 import json
+from unittest.mock import patch
 
 import pytest
 from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from approvals.effects import effect_kinds
+from approvals.effects.base import Effect
 from gardener.tasks.formats.frontmatter import FIXES
 from gardener.tasks.formats.project import project_read, stray_warning
 from gardener.tasks.spec import Spec
-from gardener.tasks.vocabulary import EVENTS, KINDS, TOOLS
+from gardener.tasks.vocabulary import EVENTS, TOOLS, task_kinds
 from memory.errors import GardenerError
 from tests import ROOT
+from tests.effects.table import product_kinds
 from tests.tasks.files import SHARED, STARTERS, errors, needs_shared, read, spec, task_text
 
 QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 
 
 def test_the_vocabulary_is_whole():
-    assert (len(EVENTS), len(set(KINDS)), len(TOOLS)) == (29, 39, 5)
+    assert (len(EVENTS), len(TOOLS)) == (29, 5)
+    assert product_kinds().keys() - task_kinds() == {"bash", "branch.delete", "guideline.add", "issue.comment.delete"}
+
+
+@pytest.mark.parametrize("name", ["issue.lock", '"issue.*"'])
+def test_declaring_a_kind_is_enough_for_a_task_to_name_it(name):
+    with patch.dict(effect_kinds()):
+
+        class Lock(Effect):
+            kind = "issue.lock"
+
+        assert "issue.lock" in spec(effects=f"[{name}]").effects
 
 
 def test_every_error_is_reported_at_once_with_its_line():
@@ -204,7 +219,7 @@ def test_check_without_a_path_is_djangos(capsys):
 
 
 KEYS = st.sampled_from(list(FIXES))
-WORDS = st.sampled_from([*FIXES, *EVENTS, *KINDS, *TOOLS, "self", "any"])
+WORDS = st.sampled_from([*FIXES, *EVENTS, *task_kinds(), *TOOLS, "self", "any"])
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text("a1 */-[é\0\n", max_size=8) | WORDS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),

@@ -20,7 +20,7 @@ from pydantic import (
 from gardener.tasks.formats.document import Fault, shown, suggestion
 from gardener.tasks.patterns import branch_valid
 from gardener.tasks.spec import WINDOWS
-from gardener.tasks.vocabulary import BRANCH_KINDS, EVENTS, FAMILIES, KINDS, TOOLS
+from gardener.tasks.vocabulary import EVENTS, FAMILIES, TOOLS, takes_branches, task_kinds
 
 HANDLE = r"(?=[a-z0-9-]{1,39}(?:\[|$))[a-z0-9]+(?:-[a-z0-9]+)*"
 RATE = rf"[1-9][0-9]{{0,4}}/(?:{'|'.join(WINDOWS)})"
@@ -42,7 +42,7 @@ FIXES = {
     "subject": "Write `subject: issue` or `subject: pull_request`.",
     "tools": f"List at least one of {', '.join(TOOLS)}.",
     "effects": "List effect kinds such as `issue.comment.create`, or leave the key out for a task that only reads.",
-    "kind": f"Name one of {', '.join(BRANCH_KINDS)}.",
+    "kind": "Name a kind of git.*, pull_request.open or pull_request.open_draft.",
     "task.run": "Write `- task.run: {tasks: [other-task]}`.",
     "tasks": "List the ids of 1 to 20 other tasks.",
     "network": "Write `network: {default: deny, allow: [], deny: []}`, with `default: allow` for repository.exec.",
@@ -179,10 +179,14 @@ class Targets(Keys):
     tasks: Annotated[list[TaskId], Short, AfterValidator(_unique)]
 
 
+def _effect_name(name: str) -> str:
+    return _one_of([*task_kinds(), *FAMILIES], "an effect", "docs/effects.md lists the effects.")(name)
+
+
 class EffectKeys(Keys):
     """One entry of `effects`. A bare kind or glob is read as `{kind: ...}`."""
 
-    kind: Annotated[str, AfterValidator(_one_of([*KINDS, *FAMILIES], "an effect", "docs/tasks.md lists the effects."))]
+    kind: Annotated[str, AfterValidator(_effect_name)]
     branches: Annotated[list[Annotated[str, AfterValidator(_branch_pattern)]], Short, AfterValidator(_unique)] = []
     targets: Targets | None = Field(None, alias="task.run")
 
@@ -192,8 +196,8 @@ def _effect_entry(value: Any) -> Any:
         return {"kind": "task.run", **value}
     if value == "task.run" or (isinstance(value, dict) and ("task.run" in value or value.get("kind") == "task.run")):
         raise Fault("task.run must list the tasks that it may start, and nothing else.", FIXES["task.run"])
-    if isinstance(value, dict) and value.get("kind") in (*KINDS, *FAMILIES):
-        if value["kind"] not in BRANCH_KINDS:
+    if isinstance(value, dict) and value.get("kind") in (*task_kinds(), *FAMILIES):
+        if not takes_branches(value["kind"]):
             raise Fault(f"{value['kind']} takes no branches.", f"Write `- {value['kind']}`.")
         if "branches" not in value:
             raise Fault(f"The entry for {value['kind']} has no branches.", FIXES["branches"])

@@ -12,13 +12,13 @@ from gardener.tasks.formats.document import Document, Fault, shown, suggestion
 from gardener.tasks.spec import MINUTES, Grant, Limits, Loop, Spec, Trigger
 from gardener.tasks.vocabulary import (
     API_READ,
-    BRANCH_KINDS,
     EXEC,
     LIST_FILES,
     MANUAL,
     OWN_BRANCHES,
     READ_FILE,
     SCHEDULE,
+    takes_branches,
 )
 
 EXITS = ("goal_met", "budget_exhausted", "human_escalation", "max_iterations", "no_work_found", "error")
@@ -195,5 +195,5 @@ def _grants(actions: tuple[str, ...]) -> dict[str, Grant]:
     grants = {}
     for kind in (kind for name in actions for kind in tiers.ACTIONS[name].kinds):
         branches = ("**",) if anywhere and kind != "pull_request.open_draft" else OWN_BRANCHES
-        grants[kind] = Grant(branches=branches if kind in BRANCH_KINDS else ())
+        grants[kind] = Grant(branches=branches if takes_branches(kind) else ())
     return grants

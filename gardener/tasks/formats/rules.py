@@ -9,12 +9,12 @@ from gardener.tasks.spec import Spec
 from gardener.tasks.vocabulary import (
     EVENTS,
     EXEC,
-    HIGH_IMPACT,
     MANUAL,
     MERGE_BASE,
     PUSH,
     SCHEDULE,
     event_subjects,
+    high_impact,
 )
 
 _FILTERS = {name for filters in EVENTS.values() for name in filters}
@@ -106,7 +106,7 @@ def warnings_add(document: Document, spec: Spec) -> None:
         trigger.event not in (MANUAL, PUSH, SCHEDULE) and trigger.authors != ("maintainers",)
         for trigger in spec.triggers
     )
-    if open_to_all and (weighty := [kind for kind in HIGH_IMPACT if kind in spec.effects]):
+    if open_to_all and (weighty := sorted(filter(high_impact, spec.effects))):
         cause = f"People who are not maintainers can start this task, which has {', '.join(weighty)}."
         document.warn(("effects",), cause, "Their runs cannot merge, approve or release; `authors` keeps them out.")
     if "message.send" in spec.effects:

@@ -7,7 +7,7 @@ from gardener.tasks.formats.document import Document, shown
 from gardener.tasks.formats.frontmatter import FIXES, Frontmatter, LimitKeys, TriggerKeys
 from gardener.tasks.formats.rules import rules_check, warnings_add
 from gardener.tasks.spec import Grant, Limits, Rate, Spec, Trigger
-from gardener.tasks.vocabulary import BRANCH_KINDS, FAMILIES, MERGE_BASE, OWN_BRANCHES, REPLY_EVENTS
+from gardener.tasks.vocabulary import FAMILIES, MERGE_BASE, OWN_BRANCHES, REPLY_EVENTS, kinds_named, takes_branches
 
 MAX_INSTRUCTIONS = 100_000
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
@@ -84,10 +84,10 @@ def _grants(keys: Frontmatter) -> dict[str, Grant]:
     grants: dict[str, Grant] = {}
     # Globs go first, so that an entry's own branches replace the default wherever it stands in the list.
     for entry in sorted(keys.effects, key=lambda entry: entry.kind not in FAMILIES):
-        for kind in FAMILIES.get(entry.kind, [entry.kind]):
+        for kind in kinds_named(entry.kind):
             if kind != "commit.merge_base" or MERGE_BASE in keys.tools:
                 grants[kind] = Grant(
-                    branches=(tuple(entry.branches) or OWN_BRANCHES) if kind in BRANCH_KINDS else (),
+                    branches=(tuple(entry.branches) or OWN_BRANCHES) if takes_branches(kind) else (),
                     tasks=tuple(entry.targets.tasks) if entry.targets else (),
                 )
     return grants

@@ -13,7 +13,7 @@ from gardener.tasks.job import Job
 from gardener.tasks.origin import MOST_DEPTH
 from gardener.tasks.patterns import branch_allowed
 from gardener.tasks.plans.steps import STAND_IN_NUMBER, Step
-from gardener.tasks.vocabulary import BRANCH_KINDS
+from gardener.tasks.vocabulary import takes_branches
 from memory.errors import GardenerError
 
 Earlier = Mapping[str, Step]
@@ -64,7 +64,7 @@ def _trust_guard(job: Job, step: Step, earlier: Earlier) -> None:
 
 
 def step_branch(step: Step) -> str:
-    return str(step.payload.get("branch") or step.payload["head"]) if step.kind in BRANCH_KINDS else ""
+    return str(step.payload.get("branch") or step.payload["head"]) if takes_branches(step.kind) else ""
 
 
 def _branch_guard(job: Job, step: Step, earlier: Earlier) -> None:
