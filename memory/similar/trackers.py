@@ -28,7 +28,9 @@ def _text(value: Any) -> Any:
 
 
 def _time(value: Any) -> Any:
-    """Left to pydantic, 20240131 would be seconds since 1970."""
+    """Left to pydantic, 20240131 would be seconds since 1970. Left to Python, 1701011201000 would be in 1701."""
+    if re.fullmatch(r"[\d.]{9,}", str(value)):
+        return value
     with suppress(ValueError):
         return datetime.fromisoformat(str(value).removesuffix(" UTC"))
     return value

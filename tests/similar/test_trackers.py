@@ -83,6 +83,10 @@ def test_a_file_reads_the_same_however_it_was_saved(read, form):
     assert read(SAVED[form]) == [Record(**issue) for issue in PLAIN]
 
 
+def test_milliseconds_that_spell_a_date_are_still_milliseconds(read):
+    assert read(first_with(created_at=1701011201000))[0].created_at.isoformat() == "2023-11-26T15:06:41+00:00"
+
+
 REFUSED = {
     r"line 3: this is not JSON, or it is cut off \(Unterminated": "\n" + lines(PLAIN)[:-9],
     "line 1: this is not JSON, .* at line 2, column 1": '{"number": 1,\n' + lines(PLAIN),
