@@ -9,12 +9,15 @@ from gardener.triage.reproduce.checks import Reproduction
 from memory.models import Verdict
 
 _MEANT = r"(?:intended|intentional|deliberate|expected|documented|by design|on purpose)"
-_SAYS_MEANT = words(rf"""(?:this|that|it)(?: is|'s)(?: \w+ly)?(?: the| as)? {_MEANT}(?! to| that)|
-    (?:work|behav)\w+ as (?:intended|designed|documented)| (?:this|that|it)(?: is not| isn't|'s not) a bug|
+_SAYS_MEANT = words(rf"""(?:this|that|it)(?: is|'s)(?: \w+ly)?(?: (?:the|as))? {_MEANT}(?! (?:to|that))|
+    (?:work|behav)\w+ as (?:intended|designed|documented)| (?:this|that|it)(?: is not|\sisn't|'s not) a bug|
     ^not a bug""")
+_NOT_AS_MEANT = words(r"(?:not|\w+n't|never|no longer|stopped|should)(?: \w+){0,2} (?:work|behav)\w+ as")
 _ASKS_IF_MEANT = words(rf"""(?:is (?:this|that|it)|(?:if|whether) (?:this|that|it)(?: behaviou?r)?(?: is|'s))
     (?:\w+ )?(?:the |a bug or )?{_MEANT}| a bug or (?:a feature|{_MEANT})""")
-_RULED_OUT = re.compile(r"(?i)\W*(?:\w+\W+)?(?:won'?t.?fix|invalid|not.a.bug|(?:by|as).design(?:ed)?|.*intended)\W*")
+_RULED_OUT = re.compile(
+    r"(?i)\W*(?:\w+\W+)?(?:won'?t.?fix|invalid|not.a.bug|(?:by|as).design(?:ed)?|.*(?<!not )\bintended)\W*"
+)
 
 
 def doubt_find(case: Case, found: Reproduction) -> str:
@@ -40,7 +43,8 @@ def _maintainer_says_meant(case: Case) -> bool:
     said = (comment.body for comment in case.comments if comment.by_maintainer and not case.is_reporters(comment))
     sentences = (each for text in said for each in re.split(r"(?<=[.!?]) |\n", text.replace("’", "'")))
     stated = (each for each in sentences if not re.search(r"(?i)^>|\?|\b(?:if|whether|\w+n't think|doubt)\b", each))
-    return any(map(_RULED_OUT.fullmatch, case.issue.labels)) or any(map(_SAYS_MEANT.search, stated))
+    meant = any(_SAYS_MEANT.search(each) and not _NOT_AS_MEANT.search(each) for each in stated)
+    return meant or any(map(_RULED_OUT.fullmatch, case.issue.labels))
 
 
 def _documented(case: Case) -> bool:

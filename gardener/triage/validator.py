@@ -25,10 +25,10 @@ _AFFIRMS = words(rf"""(?:i|we|i've|we've|gardener)(?: {_AUXILIARY}){{0,4}}
     {_REPRODUCE}| (?:reproduced|reproducible|confirmed|replicated|(?:this|it) reproduces)|
     (?:i|we) (?:see|get|saw|got) the same""")
 _PURPOSE = words(r"(?:so|once|before|until|if)(?: that)? (?:i|we|it) (?:can|could)(?: be)? \w+")
-_RAN = words(r"(?:i|we|gardener)(?:'ve| have| has)? (?:ran|run|tested|tried|executed)")
+_RAN = words(r"(?:i|we|gardener)(?:'ve|\shave|\shas)? (?:ran|run|tested|tried|executed)")
 _FIXED = words(r"(?:already|been|was|is|now|\w+'s) (?:fixed|resolved|patched)| (?:fixed|resolved) (?:in|on|by|since)")
 _DUPLICATE = words(r"duplicates?| dupe")
-_JUDGEMENT = words(r"""(?:is|\w+'s|isn't|not)(?: \w+ly| indeed)? (?:an? |our )(?:\w+ )?(?:bug|defect)| confirmed bug|
+_JUDGEMENT = words(r"""(?:is|\w+'s|isn't|not)(?: (?:\w+ly|indeed))? (?:an? |our )(?:\w+ )?(?:bug|defect)| confirmed bug|
     (?:works?|working) as (?:intended|designed)| by design| (?:root )?cause is| user error| won't ?fix""")
 _PROMISE = words(r"""(?:will|\w+'ll|going to|shall|plan(?:ning)? to|intend to)(?: \w+){0,3}
     (?:fix|fixed|patch|patched|release|released|ship|shipped|land|merged?|resolved?|address|addressed|implement\w*|
@@ -39,6 +39,8 @@ _PROMISE = words(r"""(?:will|\w+'ll|going to|shall|plan(?:ning)? to|intend to)(?
     (?:within|in) (?:a few|a couple of|an?|\d+|two|three) (?:hours?|days?|weeks?|months?)""")
 _ADDRESS = re.compile(r"(?i)(?:https?://|\bwww\.)[^\s<>\"]*[^\s<>\").,;:!?]")
 _TARGET = re.compile(r"""(?i)\b(?:href|src(?:set)?)\s*=\s*['"]?([^\s'">]+)""")
+# With no bracket or quote inside, it can neither hold a tag nor end an attribute.
+_PLAIN_CODE = re.compile(r"""<code(?: class="[\w-]+")?>[^<>"']*</code>""")
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def _parts(text: str) -> tuple[str, set[str]]:
     html = github_flavored_markdown_to_html(storable(text), Options.CMARK_OPT_UNSAFE)
     shown = unescape(nh3.clean(html.replace("</code>", "</code> code "), tags=set(), clean_content_tags={"code"}))
     prose = "".join(each for each in shown if unicodedata.category(each) != "Cf")
-    return prose, {*map(unescape, _TARGET.findall(html)), *_ADDRESS.findall(prose)}
+    return prose, {*map(unescape, _TARGET.findall(_PLAIN_CODE.sub(" ", html))), *_ADDRESS.findall(prose)}
 
 
 def _claims(prose: str, grounds: Grounds) -> list[str]:

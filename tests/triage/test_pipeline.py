@@ -1,6 +1,7 @@
 """The triage run with the rules analyst, against the stand-in and the real sandbox."""
 
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +9,8 @@ from approvals.decisions import card_compose, card_deny, card_edit
 from approvals.effects.issues import Close, Reopen
 from approvals.sandbox.check import Check, Symptom
 from gardener.demo.sample import sample_create
+from gardener.triage.doubts import doubt_find
+from gardener.triage.reproduce.checks import Reproduction
 from gardener.triage.services import reply_states, triage_start
 from memory.rulings import ruling_correct
 from memory.similar.results import Suggestion
@@ -172,6 +175,25 @@ def test_what_a_maintainer_calls_intended_gets_no_bug_label_even_a_learned_one(t
     assert (tracker.triage().doubt, tracker.labels()) == ("", {"bug"})
     tracker.remote.comment(1, "I checked. This is by design.", author="maintainer")
     assert ("intended" in tracker.triage().doubt, tracker.pending()) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("said", "label", "meant"),
+    [
+        ("This is working as intended.", "", True),
+        ("This isn't a bug.", "", True),
+        ("That is as designed, and it is as documented.", "", True),
+        ("", "works as intended", True),
+        ("Confirmed, it is not working as intended.", "", False),
+        ("It no longer behaves as documented.", "", False),
+        ("It is expected that the result is rounded, so I will look.", "", False),
+        ("", "unintended", False),
+    ],
+)
+def test_a_maintainer_who_confirms_a_bug_has_not_called_it_intended(said, label, meant):
+    comments, issue = [SimpleNamespace(body=said, by_maintainer=True)], SimpleNamespace(labels=[label])
+    case = SimpleNamespace(ctx=SimpleNamespace(params={}), comments=comments, issue=issue, is_reporters=lambda _: False)
+    assert bool(doubt_find(case, Reproduction("inconclusive", ""))) == meant
 
 
 def test_a_maintainers_ruling_outranks_a_later_check(tracker, checked, approve):

@@ -112,6 +112,8 @@ WRONG = {
     "no prompts": f"{SIZE}\n'7.25 Bytes'\n\nIt should be `7 Bytes`.",
     "not as expected": "I am not getting the expected size:\n~~~\n>>> print(shelf.size(7.25))\n7.25 Bytes\n~~~\n"
     "It should be `7 Bytes`.",
+    "than the expected": f"~~~\n{SIZE}\n~~~\nIt prints `7.25 Bytes` rather than the expected:\n~~~\n7 Bytes\n~~~",
+    "not that exception": f"~~~\n{SIZE}\n~~~\nIt did not raise the ValueError. It prints `7.25 Bytes`, not `7 Bytes`.",
     "version asked": "~~~\n>>> shelf.__version__\n'1.0'\n>>> print(shelf.size(7.25))\n7.25 Bytes\n~~~\nWant `7 Bytes`.",
     "doctest": "~~~\n>>> print(shelf.size(7.25))\n7 Bytes\n~~~\nI expect `7 Bytes` as above but get `7.25 Bytes`.",
 }
@@ -167,6 +169,23 @@ def test_a_loose_wish_alone_is_nothing_to_check_against(wish):
 def test_a_transcript_with_no_line_singled_out_is_compared_whole():
     check = read("~~~\n>>> shelf.size(1)\n1\n>>> shelf.size(2)\n2\n~~~\nThe first should be `0`.").check
     assert (check.symptom.text, check.expected_output, check.last_only) == ("1\n2", "0", False)
+
+
+def test_a_docstring_does_not_make_a_program_a_transcript():
+    code = f'def shown():\n    """\n    >>> shelf.size(1)\n    1 Byte\n    """\n{SIZE}'
+    assert read(f"~~~\n{code}\n~~~\nIt prints `7.25 Bytes`, not `7 Bytes`.").check.script == code
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "kind"),
+    [
+        ("Sizes", "I would like to see sizes in bits.", "feature"),
+        ("Sizes", "What is the best way to show bits", "question"),
+        ("Use of size drops the unit", "", "bug"),
+    ],
+)
+def test_a_cue_counts_when_it_is_spelled_out(title, body, kind):
+    assert read(body, title).kind == kind
 
 
 def test_two_outputs_in_a_sentence_are_ambiguous():

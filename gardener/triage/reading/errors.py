@@ -14,7 +14,7 @@ _WISHED = words(
     r"(?:should|expect\w*|ought to|supposed to|instead of|rather than)(?: (?!not|no|but|got|get)\w+){0,4} \W?$"
 )
 _ABSENT = words(
-    r"(?:do(?:es)?(?: not|n't)|didn't|never|fails to|no longer|without) (?:rais|throw)\w+(?: an?| the)? \W?$"
+    r"(?:(?:do|does|did)(?: not|n't)|never|fails to|no longer|without) (?:rais|throw)\w+(?: (?:an?|the))? \W?$"
 )
 _CRASH = words(r"""crash(?:es|ed|ing)?| blows up| errors out| (?:raises|throws)(?= an? (?:error|exception)|[.!,]|$)|
     (?:get|got|getting|gives?|with) an (?:error|exception)""")

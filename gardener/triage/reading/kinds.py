@@ -51,7 +51,7 @@ _TITLE_CUES = [
     (
         Kind.QUESTION,
         9,
-        words(r"^(?:how (?:do|to|can|should|would|does)|is (?:there|it possible)|what(?:'s| is)|can i)"),
+        words(r"^(?:how (?:do|to|can|should|would|does)|is (?:there|it possible)|what(?:'s|\sis)|can i)"),
     ),
     (Kind.QUESTION, 6, words(r"question (?:about|on|regarding)| ^(?:a |quick )?question")),
     (Kind.QUESTION, 3, re.compile(r"\?\s*$")),
@@ -70,7 +70,7 @@ _TITLE_CUES = [
     (
         Kind.OTHER,
         4,
-        words(r"^(?:use(?! after| of)|convert|replace|switch|upgrade|migrate|port|drop|stabili[sz]e)(?= )"),
+        words(r"^(?:use(?! (?:after|of))|convert|replace|switch|upgrade|migrate|port|drop|stabili[sz]e)(?= )"),
     ),
 ]
 _BODY_CUES = [
@@ -80,14 +80,14 @@ _BODY_CUES = [
         used to work| repro""")),
     (Kind.FEATURE, 7, words(r"""(?:would|could|might|it'd|would it) be (?:\w+ )?(?:nice|great|useful|helpful|good|cool|
         handy|convenient|awesome)(?!.{0,40}\b(?:fix|look))|
-        feature request| solution you'd like| i(?:'d| would) (?:like|love)
+        feature request| solution you'd like| i(?:'d|\swould) (?:like|love)
         (?:to (?:be able|have|see|propose|request)|an?)| i propose|
         (?:please|could you|can you|could we|can we) (?:add|support)| nice to have""")),
     (Kind.FEATURE, 2, words(r"we should| proposal| use case| motivation| new (?:option|parameter|function|flag)")),
     (Kind.QUESTION, 4, words(r"""how (?:do|can|should|would) (?:i|we|you|one)|
         is there (?:a|any|some) (?:\w+ )?way(?! to
         (?:avoid|fix|work))|
-        is it possible to| what(?:'s| is) the (?:\w+ )way| (?:a|quick|my) question""")),
+        is it possible to| what(?:'s|\sis) the (?:\w+ )way| (?:a|quick|my) question""")),
     (Kind.QUESTION, 2, words(r"what am i doing wrong| i(?: am|'m|was) wondering| any (?:advice|pointers)")),
 ]  # fmt: skip
 

@@ -23,7 +23,7 @@ _GIVES = r"""returns?|returned|returning|prints?|printed|gives?|gave|gets?|got|g
 _VERBS = "returns|gives|prints|yields|produces|raises|throws"
 _WANTED = words(rf"""(?:expect(?:ed|ing|s)?|should(?! not)|ought to|supposed to|want(?:ed)?|instead of|rather than|
     used to|not){_FILLER}(?: (?:{_GIVES}|behaviou?r))?{_FILLER}[*_:, ]*$| expect\w*(?: \S+){{1,4}} to \w+ $""")
-_UNWANTED = words(rf"""(?:(?:should|must)(?: not|n't| never)|
+_UNWANTED = words(rf"""(?:(?:should|must)(?: not|n't|\snever)|
     (?:not|\w+n't) (?:expect|want)\w*){_FILLER}(?: (?:{_GIVES}))?{_FILLER}[*_:, ]*$""")
 _HEDGE = words(r"or| like| e\.g| similar| same as| such as| for (?:example|instance)| about| roughly| than| contain\w*")
 _SEEN = words(rf"(?:{_GIVES}|instead|but it ?(?:'s|is|was))(?: behaviou?r)?{_FILLER}[*_:, ]*$|(?:=>|->|→) $")

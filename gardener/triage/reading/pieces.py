@@ -30,7 +30,10 @@ class Piece:
 
 
 def words(pattern: str) -> re.Pattern[str]:
-    """Alternatives that match as whole words in any case. White space in the pattern is one space."""
+    """Alternatives that match as whole words in any case. White space in the pattern is one space.
+
+    After a bar it is dropped, even inside a group: an alternative that starts with a space needs `\\s`.
+    """
     return re.compile(rf"(?<!\w)(?:{' '.join(pattern.split()).replace('| ', '|')})(?!\w)", re.IGNORECASE)
 
 
@@ -63,7 +66,7 @@ GOES_WRONG = words(r"""but| however| unexpected\w*| wrong\w*| incorrect\w*| fail
 # "Works, but slowly:" still introduces a case that works; "Works in 1.0 but not in 1.1:" does not.
 WORKS = re.compile(r"(?i)\W*(?:this )?(?:works|working|ok)(?: fine)?\W*(?:[,:(]|$)")
 
-_NOT_AS_EXPECTED = words(r"(?:not|\w+n't|never|no longer|differ\w*|than)(?: \w+){0,4} expect(?:ed|ing)?")
+_NOT_AS_EXPECTED = words(r"(?:not|\w+n't|never|no longer|differ\w*|(?<!rather )than)(?: \w+){0,4} expect(?:ed|ing)?")
 _IS_CODE = re.compile(r"(?m)^(?:>>> |\$ |import |from |print\(|\w+\.\w+\()")
 _NEUTRAL = re.compile(r"(?i)\W*(?:the )?(?:output|result)")
 _LABEL = re.compile(r"[*_]{0,3}([A-Za-z][\w /'().-]{0,40}?)(?:[*_]{0,3} ?:[*_]{0,3}(?: |$)|\??[*_]{2,3}$|$)")

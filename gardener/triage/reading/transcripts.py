@@ -25,10 +25,12 @@ def transcript_read(text: str, prompts: tuple[re.Pattern[str], re.Pattern[str]])
     entries: list[tuple[list[str], list[str]]] = []
     in_string = False
     for line in text.split("\n"):
-        if match := prompt.match(line):
+        if not entries and (in_string or not prompt.match(line)):
+            in_string ^= _opens_string(line)  # A prompt in a program's docstring starts no session.
+        elif match := prompt.match(line):
             entries.append(([line[match.end() :]], []))
             in_string = _opens_string(line)
-        elif entries:
+        else:
             typed, shown = entries[-1]
             match = continuation.match(line)
             if not shown and (match or in_string or typed[-1].endswith(("\\", ",", "(", "[", "{"))):
