@@ -76,7 +76,7 @@ def kinds_named(name: str) -> list[str]:
 
 
 def takes_branches(kind: str) -> bool:
-    return kind.startswith(FAMILIES["git.*"]) or kind in ("pull_request.open", "pull_request.open_draft")
+    return kind in (*kinds_named("git.*"), "pull_request.open", "pull_request.open_draft")
 
 
 def high_impact(kind: str) -> bool:
