@@ -10,7 +10,7 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from approvals.effects.base import Basis, Effect, binding
-from approvals.models import IN_DOUBT, OPEN_STATES, Card, CardState, Review
+from approvals.models import IN_DOUBT, NEEDS_PERSON, OPEN_STATES, Card, CardState, Review
 from approvals.outbound import DISCLOSURES, disclosed, text_check, text_clean
 from approvals.signals import card_replaced, card_settled
 from approvals.subjects import Subjects, issue_basis
@@ -41,7 +41,7 @@ def review_update(review: Review, **changes: Any) -> None:
     with writing():
         row = Review.objects.filter(pk=review.pk)
         attention, since = row.values_list("attention", "waiting_since").get()
-        needing = review.cards.filter(state__in=[CardState.PENDING, CardState.UNCONFIRMED])
+        needing = review.cards.filter(state__in=NEEDS_PERSON)
         found = needing.aggregate(pending=Count("id", filter=Q(state=CardState.PENDING)), since=Min("created_at"))
         now = timezone.now()
         waiting_since = found["since"] or ((since or now) if changes.get("attention", attention) else None)

@@ -51,6 +51,7 @@ class CardState(models.TextChoices):
 
 
 OPEN_STATES = [CardState.PENDING, CardState.APPROVED, CardState.UNCONFIRMED]
+NEEDS_PERSON = [CardState.PENDING, CardState.UNCONFIRMED]
 CARD_FAILED = "An approved card failed:"
 
 

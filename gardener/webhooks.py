@@ -6,8 +6,7 @@ from urllib.parse import unquote_to_bytes
 
 from django.http import HttpRequest, HttpResponse
 
-from memory.credentials import decrypt
-from memory.errors import SetupError
+from memory.credentials import decrypt_or_empty
 
 MOST_BYTES = 25 * 1024 * 1024
 TOO_LARGE = "A request may have at most 25 MB."
@@ -19,16 +18,8 @@ def body_read(request: HttpRequest) -> bytes | None:
     return body if len(body) <= MOST_BYTES else None
 
 
-def secret_read(encrypted: str) -> str:
-    """One that was stored under a lost key is as good as none, and its page offers a new one."""
-    try:
-        return decrypt(encrypted)
-    except SetupError:
-        return ""
-
-
 def signature_valid(request: HttpRequest, body: bytes, secret_encrypted: str) -> bool:
-    if not (secret := secret_read(secret_encrypted)):
+    if not (secret := decrypt_or_empty(secret_encrypted)):
         return False
     expected = f"sha256={hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()}"
     return hmac.compare_digest(expected.encode(), request.headers.get("X-Hub-Signature-256", "").encode())

@@ -25,3 +25,11 @@ def decrypt(stored: str, *, key: str | None = None) -> str:
             "A stored credential was encrypted with another secret key. "
             "Restore that key (GARDENER_SECRET_KEY), or enter the credential again."
         ) from None
+
+
+def decrypt_or_empty(stored: str, *, key: str | None = None) -> str:
+    """For where a credential under another key is as good as none."""
+    try:
+        return decrypt(stored, key=key)
+    except SetupError:
+        return ""

@@ -22,7 +22,8 @@ from gardener.autopilots.models import Autopilot
 from gardener.autopilots.placeholders import issue_fill, placeholders_unknown
 from gardener.forms import posted
 from gardener.runs.schedules import cron_times
-from gardener.webhooks import TOO_LARGE, body_json, body_read, plain_answer, secret_read, signature_valid
+from gardener.webhooks import TOO_LARGE, body_json, body_read, plain_answer, signature_valid
+from memory.credentials import decrypt_or_empty
 from memory.models import Role
 
 
@@ -79,7 +80,7 @@ def webhook_settings(request: HttpRequest, pk: int) -> HttpResponse:
         messages.success(request, "A new secret is set." if autopilot.secret_encrypted else "The webhook is off.")
         return redirect(request.path)
     address = settings.SITE_URL + reverse("autopilots:webhook", args=[pk])
-    context = {"autopilot": autopilot, "address": address, "secret": secret_read(autopilot.secret_encrypted)}
+    context = {"autopilot": autopilot, "address": address, "secret": decrypt_or_empty(autopilot.secret_encrypted)}
     return render(request, "autopilots/webhook.html", context)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from approvals.models import Card, CardState, Review
+from approvals.models import NEEDS_PERSON, Card, CardState, Review
 from gardener.desk.entries import Entry, review_unsaved
 from gardener.desk.search import LONGEST_SEARCH, MOST_TERMS, cards_of_row, key_of_row, searched, terms_left_out
 from gardener.runs.models import BUSY_STATES, Run, RunState
@@ -158,7 +158,7 @@ class Queue:
 
 def _cards_attach(entries: list[Entry]) -> None:
     stored = {entry.review.pk: entry for entry in entries if entry.review.pk}
-    cards = Card.objects.filter(review__in=stored, state__in=[CardState.PENDING, CardState.UNCONFIRMED])
+    cards = Card.objects.filter(review__in=stored, state__in=NEEDS_PERSON)
     for card in cards.only("review", "kind", "state", "payload", "references"):
         card.review = stored[card.review_id].review
         stored[card.review_id].cards.append(card)

@@ -47,6 +47,9 @@ class GardenerCommand(BaseCommand):
     def say(self, text: str) -> None:
         self.stdout.write(printable(text))
 
+    def warn(self, text: str) -> None:
+        self.stderr.write(printable(f"gardener: {text}"))
+
     def say_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, indent=2, default=str))
 

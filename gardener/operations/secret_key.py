@@ -1,13 +1,11 @@
 """The key that encrypts credentials: whether it is the database's, and moving to another."""
 
-from contextlib import suppress
-
 from django.apps import apps
 from django.conf import settings
 from django.db.models import Model
 
 from gardener.runs.work import workers_alive
-from memory.credentials import decrypt, encrypt
+from memory.credentials import decrypt_or_empty, encrypt
 from memory.db import writing
 from memory.errors import SetupError
 from memory.models import Instance
@@ -66,7 +64,4 @@ def _encrypted_fields() -> list[tuple[type[Model], str]]:
 
 
 def _opened(stored: str, *keys: str) -> str:
-    for key in filter(None, keys):
-        with suppress(SetupError):
-            return decrypt(stored, key=key)
-    return ""
+    return next(filter(None, (decrypt_or_empty(stored, key=key) for key in keys if key)), "")

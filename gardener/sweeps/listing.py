@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from approvals.models import Card, CardState
+from approvals.models import NEEDS_PERSON, Card, CardState
 from gardener.runs.models import Run, RunState
 from gardener.sweeps.digest.records import triages_of
 from gardener.sweeps.digest.sections import CARD_NAMES
@@ -24,7 +24,7 @@ def runs_filter(sweep: Sweep, asked: dict[str, str]) -> tuple[QuerySet[Run], lis
     watched = Q(triage__current=True, triage__review__attention__gt="")
     stopped = Q(state=RunState.STOPPED) & ~Q(triage__current=False)
     shows = {
-        "waiting": watched | _has_card(state__in=[CardState.PENDING, CardState.UNCONFIRMED]),
+        "waiting": watched | _has_card(state__in=NEEDS_PERSON),
         "flagged": watched & Q(triage__flag__gt=""),
         "duplicates": Q(triage__duplicate_of__isnull=False),
         "edited": _has_card(by_person=True),

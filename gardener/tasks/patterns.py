@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from memory.tracker.checkout import ref_name_valid
 
+LOOP_PATH = r"loops/[^/]+/loop\.yaml"
 PROTECTED_FOLDERS = (".github/workflows/", ".github/actions/", ".gardener/")
 PROTECTED_FILES = (
     ".github/dependabot.yml",
@@ -51,7 +52,7 @@ def push_matches(branch: str, patterns: Iterable[str]) -> bool:
 def path_protected(path: str) -> bool:
     # Case is ignored because people check repositories out on file systems that ignore it.
     path = path.casefold()
-    if path in PROTECTED_FILES or ".git" in path.split("/") or re.fullmatch(r"loops/[^/]+/loop\.yaml", path):
+    if path in PROTECTED_FILES or ".git" in path.split("/") or re.fullmatch(LOOP_PATH, path):
         return True
     # A file or link put in place of a parent folder would replace everything protected under it.
     return any(f"{path}/".startswith(folder) or folder.startswith(f"{path}/") for folder in PROTECTED_FOLDERS)

@@ -7,8 +7,8 @@ from approvals.models import Card, CardState
 from gardener.accounts.access import repositories_for, repository_or_404
 from gardener.desk.answers import Answer, action
 from gardener.desk.batches import cluster_cards, offline_scripts, sections_of
-from gardener.desk.queue import Queue
 from gardener.desk.views.cards import cards_approve, cards_named
+from gardener.desk.views.queue import queue_of
 from memory.errors import GardenerError
 from memory.models import Role
 from memory.similar.edges import cluster_numbers
@@ -28,7 +28,7 @@ def _batch(request: HttpRequest, cards: QuerySet[Card], *, among: QuerySet[Card]
 @require_safe
 def scripts_show(request: HttpRequest) -> HttpResponse:
     """The waiting scripts of one sweep, or of whatever the queue's filters pick."""
-    reviews = Queue(list(repositories_for(request.user)), request.GET).rows("waiting").order_by()
+    reviews = queue_of(request).rows("waiting").order_by()
     scripts = Card.objects.filter(review__in=reviews, kind="bash")
     if sweep := whole_number(request.GET.get("sweep")):
         scripts = scripts.filter(proposal__run__parent=sweep)

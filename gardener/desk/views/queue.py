@@ -14,7 +14,7 @@ from gardener.desk.reviews import ReviewPage
 from memory.models import Repository, Role
 
 
-def _queue(request: HttpRequest) -> Queue:
+def queue_of(request: HttpRequest) -> Queue:
     return Queue(list(repositories_for(request.user)), request.GET)
 
 
@@ -38,19 +38,19 @@ def _whole(request: HttpRequest, queue: Queue, page: ReviewPage | None, *, opene
 def _opened(request: HttpRequest, page: ReviewPage) -> HttpResponse:
     if "HX-Request" in request.headers:
         return render(request, "desk/review.html", {"page": page})
-    return _whole(request, _queue(request), page, opened=True)
+    return _whole(request, queue_of(request), page, opened=True)
 
 
 @require_safe
 def queue_show(request: HttpRequest) -> HttpResponse:
-    queue = _queue(request)
+    queue = queue_of(request)
     first = next((_review_page(request, entry.repository, entry.review.key) for entry in queue.entries), None)
     return _whole(request, queue, first, opened=False)
 
 
 @require_safe
 def queue_list(request: HttpRequest) -> HttpResponse:
-    return render(request, "desk/list.html", {"queue": _queue(request)})
+    return render(request, "desk/list.html", {"queue": queue_of(request)})
 
 
 @require_safe

@@ -51,9 +51,9 @@ class Command(GardenerCommand):
         elif notice:
             self.say(notice)
         if repository.sync_error:
-            self.stderr.write(f"gardener: no check can run until the code is fetched. {repository.sync_error}")
+            self.warn(f"no check can run until the code is fetched. {repository.sync_error}")
         if repository.hindrance:
-            self.stderr.write(f"gardener: {repository.hindrance} It is not triaged until that changes.")
+            self.warn(f"{repository.hindrance} It is not triaged until that changes.")
         elif opened > BATCH:
             cost = cost_estimate(repository).of(BATCH)
             self.say(f"Next, for {BATCH} of them, likely to cost {cost}: gardener triage {repository} --backlog")

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.urls import reverse
 
-from approvals.models import CardState
+from approvals.models import NEEDS_PERSON, CardState
 from gardener.runs.models import RunState
 from gardener.sweeps.digest.document import Cell, Figure, Section, Table
 from gardener.sweeps.digest.records import Records
@@ -50,7 +50,7 @@ def needs(records: Records) -> dict[int | None, list[str]]:
             found[triage.review.number].append("private flag" if triage.flag else "a look")
     for card in records.cards:
         name = f"{_A_LABEL}{card.payload['label']}" if card.kind == LABEL else CARD_NAMES.get(card.kind, card.kind)
-        if card.state in (CardState.PENDING, CardState.UNCONFIRMED):
+        if card.state in NEEDS_PERSON:
             found[card.review.number].append(name if card.state == CardState.PENDING else f"unconfirmed {name}")
     return found
 

@@ -11,13 +11,14 @@ from gardener.tasks.formats.document import Document, Fault, Problem, suggestion
 from gardener.tasks.formats.frontmatter import handle_clean
 from gardener.tasks.formats.loopfile import loop_compile
 from gardener.tasks.formats.taskfile import task_compile
+from gardener.tasks.patterns import LOOP_PATH
 from gardener.tasks.spec import Spec
 
 MAX_TASKS = 100
 MAX_PROBLEMS = 50
 SETTINGS_FILE = "gardener.json"
 FILE_NAMES = ("TASK.md", "loop.yaml")
-TASK_PATH = re.compile(r"\.gardener/tasks/[^/]+/TASK\.md|loops/[^/]+/loop\.yaml")
+TASK_PATH = re.compile(rf"\.gardener/tasks/[^/]+/TASK\.md|{LOOP_PATH}")
 _MISPLACED = re.compile(r"\.gardener/(.*/)?TASK\.md|\.gardener/tasks/(?!README)[^/]+\.md")
 
 

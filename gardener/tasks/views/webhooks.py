@@ -17,8 +17,8 @@ from gardener.accounts.access import repository_or_404
 from gardener.accounts.fresh import fresh_require
 from gardener.tasks.deliveries import delivery_store
 from gardener.tasks.models import Project
-from gardener.webhooks import TOO_LARGE, body_json, body_read, plain_answer, secret_read, signature_valid
-from memory.credentials import encrypt
+from gardener.webhooks import TOO_LARGE, body_json, body_read, plain_answer, signature_valid
+from memory.credentials import decrypt_or_empty, encrypt
 from memory.db import writing
 from memory.models import GitHubApp, Role
 
@@ -65,7 +65,7 @@ def webhook_settings(request: HttpRequest, pk: int) -> HttpResponse:
         "repository": repository,
         "address": settings.SITE_URL + reverse("tasks:webhook", args=[pk]),
         "local": re.match(r"https?://(127\.|localhost|\[::1\])", settings.SITE_URL),
-        "secret": secret_read(project.webhook_secret_encrypted),
+        "secret": decrypt_or_empty(project.webhook_secret_encrypted),
         "deliveries": repository.deliveries.defer("body").order_by("-id")[:50],
     }
     return render(request, "tasks/webhook.html", context)

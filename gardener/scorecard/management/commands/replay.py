@@ -23,10 +23,10 @@ class Command(GardenerCommand):
         from memory.similar.trackers import tracker_read
 
         if not (records := tracker_read(file)):
-            self.stderr.write(f"gardener: {file} holds no issues.")
+            self.warn(f"{file} holds no issues.")
             return
         if (embedder := loader().get(DOWNLOAD_PATIENCE)) is None:
-            self.stderr.write(f"gardener: {loader().problem} Issues are ranked by words and facts alone.")
+            self.warn(f"{loader().problem} Issues are ranked by words and facts alone.")
         replay = Replay((lambda number, texts: embedder.embed(texts)) if embedder else None)
         score = Score(embedded=embedder is not None)
         with self.progress("Replaying", "issues", len(records)) as bar:

@@ -101,6 +101,3 @@ class Command(GardenerCommand):
             if sweep.scope == Scope.CHOSEN:
                 raise GardenerError(refused)
             self.warn(refused)
-
-    def warn(self, text: str) -> None:
-        self.stderr.write(printable(f"gardener: {text}"))
