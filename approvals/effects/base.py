@@ -65,7 +65,7 @@ class Effect(Piece):
     disclosed_in: ClassVar[str | None] = None
     # False for an effect that writes nothing to GitHub, and so takes no turn in the outbox's pace.
     on_github: ClassVar[bool] = True
-    # True for a command: withdrawing its card kills it, and if its worker dies it has failed.
+    # True for a command: withdrawing its card kills it, and if its worker dies it is offered again.
     command: ClassVar[bool] = False
     # False for a kind that no task file can ask for.
     for_tasks: ClassVar[bool] = True

@@ -26,10 +26,10 @@ def visit_run(ctx: Context) -> str:
         ctx.skip(f"Run {waiting.run_id} of this loop is still waiting for a decision on its script.")
     try:
         job = job_open(ctx)
-        if not ctx.run.turns and (standing := visit_standing(job, visit)):
-            visit.store(ctx.run, report=standing.report, exit=Exit.NO_WORK, done=True)
-            return f"Nothing that it reads has changed since run {standing.run_id}, so the model was not called."
         if not ctx.run.turns:
+            if standing := visit_standing(job, visit):
+                visit.store(ctx.run, report=standing.report, exit=Exit.NO_WORK, done=True)
+                return f"Nothing that it reads has changed since run {standing.run_id}, so the model was not called."
             repository_sync(ctx.repository)  # Cards, and what counts as a repeat, rest on the issue cache.
         return _work(job, visit)
     except ModelUnavailable:
